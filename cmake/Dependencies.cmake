@@ -1,0 +1,17 @@
+# Finds every library once, as imported targets.
+find_package(PkgConfig REQUIRED)
+find_package(Boost 1.81 REQUIRED COMPONENTS iostreams json program_options)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
+find_package(Protobuf REQUIRED) # ONNX's package needs it first.
+find_package(ONNX REQUIRED)
+pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
+
+find_package(SystemCLanguage QUIET)
+if(NOT TARGET SystemC::systemc)
+  pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET GLOBAL systemc)
+  # Debian builds SystemC as C++17, and its link-time check wants callers to say the same.
+  target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L)
+  add_library(SystemC::systemc ALIAS PkgConfig::SystemC)
+endif()

@@ -1,0 +1,117 @@
+// A network as the compiler and the float reference see it: a list of nodes in execution order,
+// each making one HWC tensor for one image. A dense layer is a convolution whose kernel covers its
+// input.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "scdcnn/common/geometry.hpp"
+
+namespace scdcnn::graph {
+
+/// An index into Graph::nodes. It also names the tensor that the node makes.
+using NodeId = std::size_t;
+
+struct Input {};
+
+struct Convolution {
+  Window window;
+  std::int32_t groups = 1;
+  /// [filter][kernel row][kernel column][input channel within the group]. Empty, as `bias` is, in
+  /// a graph of shapes alone.
+  std::vector<float> weights;
+  std::vector<float> bias;
+};
+
+struct Pooling {
+  enum class Kind { kMax, kAverage };
+  Kind kind = Kind::kMax;
+  /// Every window covers at least one input.
+  Window window;
+  bool count_padding = false;
+};
+
+struct Activation {
+  /// kClip with the default bounds is ReLU.
+  enum class Kind { kClip, kLeakyRelu, kTanh, kSigmoid };
+  Kind kind = Kind::kClip;
+  float low = 0;
+  float high = std::numeric_limits<float>::infinity();
+  float slope = 0;
+
+  float operator()(float value) const;
+};
+
+/// y[c] = x[c] / (k + alpha * sum of x[j]^2)^beta, for j from c - (size - 1) / 2 to c + size / 2.
+struct Lrn {
+  std::int32_t size = 1;
+  float k = 1;
+  /// Per channel: ONNX's alpha divided by `size`.
+  float alpha = 1;
+  float beta = 1;
+};
+
+/// y[c] = x[source[c]] * scale[c] + shift[c]: batch normalisation, channel shuffle and channel
+/// slices.
+struct ChannelMap {
+  std::vector<std::int32_t> source;
+  std::vector<float> scale;
+  std::vector<float> shift;
+};
+
+/// The sum of two tensors of one shape.
+struct Add {};
+
+/// Joins its inputs along the channels.
+struct Concat {};
+
+/// Surrounds the image with zeros. The node's shape gives the padding below and to the right.
+struct Pad {
+  std::int32_t top = 0;
+  std::int32_t left = 0;
+};
+
+using Operation =
+    std::variant<Input, Convolution, Pooling, Activation, Lrn, ChannelMap, Add, Concat, Pad>;
+
+struct Node {
+  /// Unique within the graph, and valid UTF-8.
+  std::string name;
+  Operation operation;
+  std::vector<NodeId> inputs;
+  Shape shape;
+};
+
+/// What the host applies to the scores, in float. Neither changes their order.
+enum class HostTail { kNone, kSoftmax, kLogSoftmax };
+
+struct Graph {
+  /// The first node is the Input and the last one makes the output. Every node leads to the output.
+  std::vector<Node> nodes;
+  /// Subtracted from the input by the host, element by element: a mean image. Empty for none.
+  std::vector<float> input_mean;
+  /// Element i of the network's output is element output_order[i] of the last tensor. Empty when
+  /// the two orders are the same.
+  std::vector<std::int32_t> output_order;
+  HostTail tail = HostTail::kNone;
+  /// False when the file had no trained weights, so that accuracy would mean nothing.
+  bool trained = true;
+
+  const Shape& input_shape() const { return nodes.front().shape; }
+  const Shape& output_shape() const { return nodes.back().shape; }
+};
+
+/// The inputs of one neuron of a convolution.
+std::int64_t fan_in(const Graph& graph, const Node& convolution);
+/// Multiply-accumulates for one image, padding included; 0 for anything but a convolution.
+std::int64_t macs(const Graph& graph, const Node& node);
+std::int64_t macs(const Graph& graph);
+/// A few words for tables, such as "conv 5x5/1", "dense", "max pool 2x2/2" or "relu".
+std::string describe(const Graph& graph, const Node& node);
+
+}  // namespace scdcnn::graph

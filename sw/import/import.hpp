@@ -1,0 +1,27 @@
+// Reads a network file into a graph.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include "scdcnn/graph/graph.hpp"
+
+namespace scdcnn::import {
+
+enum class Weights {
+  kFromFile,
+  /// Seeded, and scaled so that activations neither die nor explode.
+  kRandom,
+  /// Shapes alone. The nodes are the same as with weights.
+  kNone,
+};
+
+struct Options {
+  Weights weights = Weights::kFromFile;
+  std::uint64_t seed = 1;
+};
+
+/// Throws InputError, naming the file and the node, for whatever cannot run exactly as written.
+graph::Graph load_network(const std::filesystem::path& file, const Options& options = {});
+
+}  // namespace scdcnn::import

@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+scdcnn_part(support PUBLIC GTest::gmock scdcnn::common)
+target_compile_definitions(scdcnn_support PRIVATE
+  SCDCNN_SHARED_DIR="${SCDCNN_SHARED_DIR}" SCDCNN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# scdcnn_tests(<folder> [LABEL label] LINK libraries...) makes one test program of a folder. CTest
+# runs each test in a process of its own, which SystemC needs: it elaborates only once.
+function(scdcnn_tests folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "LINK")
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE scdcnn::support GTest::gtest_main ${arg_LINK})
+  # One translation unit a folder: GoogleTest's headers cost more than most tests.
+  set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(test_${folder} PRIVATE -O1)
+  scdcnn_strict_warnings(test_${folder})
+  gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES LABELS "${folder}.${arg_LABEL}")
+endfunction()
