@@ -6,7 +6,12 @@ find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Protobuf REQUIRED) # ONNX's package needs it first.
 find_package(ONNX REQUIRED)
+
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
+# AVX3_DL has vector popcount. The kernels keep vectors in arrays, which SVE does not allow.
+target_compile_definitions(PkgConfig::Highway INTERFACE
+  HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+add_library(scdcnn::highway ALIAS PkgConfig::Highway)
 
 find_package(SystemCLanguage QUIET)
 if(NOT TARGET SystemC::systemc)

@@ -1,0 +1,40 @@
+// The accelerator as one SystemC module. It sees only its registers and the bytes that its DMA
+// reads. Addresses on `registers` count from its base, and all data is little-endian.
+#pragma once
+
+#include <memory>
+#include <systemc>
+#include <tlm>
+
+#include "scdcnn/accelerator/monitor.hpp"
+#include "scdcnn/accelerator/observer.hpp"
+#include "scdcnn/interface/hardware.hpp"
+
+namespace scdcnn {
+
+class Accelerator : public sc_core::sc_module {
+ public:
+  tlm::tlm_target_socket<> registers{"registers"};
+  tlm::tlm_initiator_socket<> memory{"memory"};
+  /// Active high. It ends a job at once.
+  sc_core::sc_in<bool> reset{"reset"};
+  /// Level-sensitive, active high.
+  sc_core::sc_out<bool> interrupt{"interrupt"};
+
+  explicit Accelerator(const sc_core::sc_module_name& name, const Hardware& hardware = {});
+  ~Accelerator() override;
+
+  /// Makes the next jobs take their usual cycles without copying or computing any tensor.
+  void set_timing_only(bool timing_only);
+  /// The observer must stay alive until it is detached or the simulation ends.
+  void attach(Observer& observer);
+  void detach(Observer& observer);
+  /// Of the latest job.
+  const JobStatistics& statistics() const;
+
+ private:
+  struct Units;
+  std::unique_ptr<Units> units_;
+};
+
+}  // namespace scdcnn

@@ -1,0 +1,45 @@
+// What all units of one accelerator share, and what the sequencer hands them for one tile.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "scdcnn/accelerator/clock.hpp"
+#include "scdcnn/accelerator/monitor.hpp"
+#include "scdcnn/interface/command.hpp"
+#include "scdcnn/interface/hardware.hpp"
+#include "scdcnn/schedule/tiles.hpp"
+#include "scdcnn/schedule/timing.hpp"
+
+namespace scdcnn {
+
+struct Context {
+  explicit Context(const Hardware& settings) : hardware(settings), clock(settings.clock_mhz) {}
+
+  Hardware hardware;
+  Clock clock;
+  Monitor monitor;
+  /// Tensors and weights are neither copied nor computed. Cycles are the same.
+  bool timing_only = false;
+};
+
+/// A tile's place in time.
+struct TileSlot {
+  const Command& command;
+  const Tile& tile;
+  TileTiming timing;
+  Cycles start;
+};
+
+/// A tile's data in the scratchpad.
+struct TileData {
+  TensorView input;
+  TensorView addend;
+  TensorView output;
+  /// For the channels that the source makes.
+  const std::uint8_t* weights = nullptr;
+  std::span<const ChannelRegisters> channels;
+  const std::int32_t* table = nullptr;
+};
+
+}  // namespace scdcnn

@@ -1,0 +1,60 @@
+#include "scdcnn/accelerator/monitor.hpp"
+
+namespace scdcnn {
+
+void Monitor::detach(Observer& observer) { std::erase(observers_, &observer); }
+
+void Monitor::start_job(Cycles time, std::int32_t images) {
+  job_ = {images, 0, {}};
+  job_start_ = time;
+  tell([time](Observer& observer) { observer.job_started(time); });
+}
+
+void Monitor::end_command(Cycles time) {
+  for (std::size_t probe = 0; probe < samples_.size(); ++probe) {
+    const Samples& samples = samples_[probe];
+    if (samples.chances == 0) continue;
+    const double share = static_cast<double>(samples.hits) / static_cast<double>(samples.chances);
+    // Values follow each other independently, so a bit that is set with chance p changes with 2p(1
+    // - p).
+    const bool counts_ones = static_cast<Probe>(probe) == Probe::kValues;
+    command_.rates[probe] = counts_ones ? 2 * share * (1 - share) : share;
+  }
+  for (Work& work : work_) {
+    work.activity.toggles =
+        work.activity.toggles * command_.rates[static_cast<std::size_t>(work.probe)];
+    command_.activity[work.unit] += work.activity;
+    // A reset cuts short what was under way.
+    const Interval span{std::min(work.time.begin, time), std::min(work.time.end, time)};
+    tell([&](Observer& observer) { observer.worked(work.unit, span, work.activity); });
+  }
+  command_.cycles = time - job_start_ - job_.cycles;
+  job_.cycles += command_.cycles;
+  job_.commands.push_back(command_);
+  command_ = {};
+  samples_ = {};
+  work_.clear();
+  tell([time](Observer& observer) { observer.settled(time); });
+}
+
+void Monitor::end_job(Cycles time) {
+  if (!work_.empty() || time != job_start_ + job_.cycles) end_command(time);
+  tell([time](Observer& observer) { observer.job_ended(time); });
+}
+
+void Monitor::logic(Unit unit, const Interval& time, const Cells& cell_clocks, Probe probe) {
+  work_.push_back(
+      {unit, time, {.toggles = cell_clocks, .flip_flop_clocks = cell_clocks.flip_flops}, probe});
+}
+
+void Monitor::work(Unit unit, const Interval& time, const Activity& activity) {
+  work_.push_back({unit, time, activity, Probe::kRandomNumbers});
+}
+
+void Monitor::sample(Probe probe, int hits, int chances) {
+  Samples& samples = samples_[static_cast<std::size_t>(probe)];
+  samples.hits += hits;
+  samples.chances += chances;
+}
+
+}  // namespace scdcnn

@@ -1,0 +1,78 @@
+// Collects what the units report, keeps the statistics of a job, and tells the observers. Work
+// turns into activity at the end of each command, when that command's toggle rates are known.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "scdcnn/accelerator/observer.hpp"
+#include "scdcnn/cost/activity.hpp"
+
+namespace scdcnn {
+
+struct CommandStatistics {
+  std::int32_t layer = 0;
+  /// From the start of its fetch to the end of its last store.
+  Cycles cycles = 0;
+  /// The part of `cycles` in which the datapath had a tile. For the rest it stalled on memory.
+  Cycles compute_cycles = 0;
+  std::int64_t tiles = 0;
+  Bytes bytes_read = 0;
+  Bytes bytes_written = 0;
+  /// Clocks of lanes that carried a product.
+  std::int64_t lane_clocks = 0;
+  ToggleRates rates = kAssumedRates;
+  PerUnit<Activity> activity;
+};
+
+struct JobStatistics {
+  std::int32_t images = 0;
+  Cycles cycles = 0;
+  std::vector<CommandStatistics> commands;
+};
+
+class Monitor {
+ public:
+  void attach(Observer& observer) { observers_.push_back(&observer); }
+  void detach(Observer& observer);
+  template <class Call>
+  void tell(Call call) const {
+    for (Observer* observer : observers_) call(*observer);
+  }
+
+  void start_job(Cycles time, std::int32_t images);
+  void end_command(Cycles time);
+  void end_job(Cycles time);
+
+  /// Cells that ran for `cell_clocks` in all, switching at the probe's rate.
+  void logic(Unit unit, const Interval& time, const Cells& cell_clocks, Probe probe);
+  /// Activity that does not depend on the data.
+  void work(Unit unit, const Interval& time, const Activity& activity);
+  /// Hits are toggles, or set bits for Probe::kValues.
+  void sample(Probe probe, int hits, int chances);
+
+  CommandStatistics& command() { return command_; }
+  const JobStatistics& job() const { return job_; }
+
+ private:
+  struct Work {
+    Unit unit;
+    Interval time;
+    Activity activity;
+    Probe probe;
+  };
+  struct Samples {
+    std::int64_t hits = 0;
+    std::int64_t chances = 0;
+  };
+
+  std::vector<Observer*> observers_;
+  std::vector<Work> work_;
+  std::array<Samples, kProbeNames.size()> samples_{};
+  CommandStatistics command_;
+  JobStatistics job_;
+  Cycles job_start_ = 0;
+};
+
+}  // namespace scdcnn

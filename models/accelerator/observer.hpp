@@ -1,0 +1,41 @@
+// What the accelerator tells trace writers and other onlookers. Times are cycles from time zero.
+// Events may come out of order, but none comes for a time before the last `settled`.
+#pragma once
+
+#include <cstdint>
+
+#include "scdcnn/circuits/values.hpp"
+#include "scdcnn/cost/activity.hpp"
+#include "scdcnn/interface/command.hpp"
+#include "scdcnn/schedule/timing.hpp"
+
+namespace scdcnn {
+
+struct Burst {
+  bool write = false;
+  std::uint64_t address = 0;
+  Bytes bytes = 0;
+  /// From the request to the end of the response.
+  Interval time;
+};
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void job_started(Cycles /*time*/) {}
+  virtual void job_ended(Cycles /*time*/) {}
+  virtual void command_started(Cycles /*time*/, std::int32_t /*index*/,
+                               const Command& /*command*/) {}
+  /// A tile begins to compute; `waited` is the time for which the datapath stood still before it.
+  virtual void tile_started(std::int64_t /*index*/, const Interval& /*waited*/) {}
+  virtual void worked(Unit /*unit*/, const Interval& /*time*/, const Activity& /*activity*/) {}
+  virtual void burst(const Burst& /*burst*/) {}
+  virtual void interrupt(Cycles /*time*/, bool /*level*/) {}
+  /// The codes of `box` have just been written to `output`.
+  virtual void wrote(const Command& /*command*/, const TensorView& /*output*/, const Box& /*box*/) {
+  }
+  virtual void settled(Cycles /*time*/) {}
+};
+
+}  // namespace scdcnn

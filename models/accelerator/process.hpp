@@ -1,0 +1,10 @@
+// SystemC 2 needs SC_HAS_PROCESS before a module declares its processes, and SystemC 3 warns of it.
+#pragma once
+
+#include <systemc>
+
+#if SC_VERSION_MAJOR < 3
+#define SCDCNN_HAS_PROCESS(module) SC_HAS_PROCESS(module)
+#else
+#define SCDCNN_HAS_PROCESS(module) static_assert(true)
+#endif

@@ -1,0 +1,57 @@
+// One order to the DMA: a strided block of the bus's address space, and packed bytes on chip.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "scdcnn/common/box.hpp"
+#include "scdcnn/interface/command.hpp"
+
+namespace scdcnn {
+
+struct Transfer {
+  struct Level {
+    std::int64_t count = 1;
+    Bytes stride = 0;
+  };
+
+  bool write = false;
+  /// Tensors and weights are data. Commands are not, and move in timing-only runs too.
+  bool is_data = true;
+  std::uint8_t* local = nullptr;
+  std::uint64_t address = 0;
+  /// Contiguous bytes, repeated along each level, innermost first.
+  Bytes run = 0;
+  std::array<Level, 3> levels{};
+
+  Bytes bytes() const { return run * levels[0].count * levels[1].count * levels[2].count; }
+};
+
+/// The transfer of `box` of a tensor whose first image is at `base`, in as few runs as possible.
+Transfer tensor_transfer(const Operand& operand, std::uint64_t base, const Box& box);
+
+/// Steps through a transfer in bursts that never cross a multiple of the burst size.
+class BurstCursor {
+ public:
+  BurstCursor(const Transfer& transfer, Bytes burst_bytes);
+
+  bool done() const { return moved_ == total_; }
+  std::uint64_t address() const { return address_; }
+  std::uint8_t* local() const { return transfer_.local + moved_; }
+  Bytes bytes() const {
+    const auto into_burst =
+        static_cast<Bytes>(address_ & static_cast<std::uint64_t>(burst_bytes_ - 1));
+    return std::min(left_in_run_, burst_bytes_ - into_burst);
+  }
+  void advance();
+
+ private:
+  const Transfer& transfer_;
+  Bytes burst_bytes_;
+  Bytes total_;
+  Bytes moved_ = 0;
+  Bytes left_in_run_;
+  std::uint64_t address_;
+};
+
+}  // namespace scdcnn

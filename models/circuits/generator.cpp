@@ -1,0 +1,112 @@
+#include "scdcnn/circuits/generator.hpp"
+
+#include <array>
+#include <bit>
+#include <map>
+#include <mutex>
+#include <tuple>
+
+#include "scdcnn/common/geometry.hpp"
+#include "scdcnn/common/hash.hpp"
+
+namespace scdcnn {
+namespace {
+
+/// Primitive polynomials by width, without their constant term: bit i stands for x^(i + 1).
+constexpr std::array<std::uint32_t, kMaxLfsrWidth + 1> kPolynomials = {
+    0,     0,     0,     0x6,   0xc,    0x14,   0x30,   0x60,  0xb8,
+    0x110, 0x240, 0x500, 0x829, 0x100d, 0x2015, 0x6000, 0xd008};
+
+std::uint32_t reverse_bits(std::uint32_t value, int bits) {
+  std::uint32_t reversed = 0;
+  for (int bit = 0; bit < bits; ++bit) reversed |= (value >> bit & 1U) << (bits - 1 - bit);
+  return reversed;
+}
+
+Generator::Table make_table(const StreamFormat& format, Role role) {
+  Generator::Table table;
+  const int bits = format.level_bits();
+  if (format.generator == GeneratorKind::kSobol) {
+    table.keys = static_cast<std::uint32_t>(format.length);
+    for (std::uint32_t clock = 0; clock < table.keys; ++clock) {
+      table.numbers.push_back(static_cast<std::uint16_t>(sobol_number(role, clock, bits)));
+    }
+  } else {
+    table.keys = (1U << format.lfsr_width) - 1;
+    std::uint32_t state = 1;
+    for (std::uint32_t clock = 0; clock < table.keys + format.length; ++clock) {
+      table.numbers.push_back(static_cast<std::uint16_t>((state << bits) >> format.lfsr_width));
+      state = lfsr_step(role, state, format.lfsr_width);
+    }
+  }
+  // One word more than the clocks need, because Generator::word reads two at a time.
+  table.words = ceil_div<std::int64_t>(std::ssize(table.numbers), kWordClocks) + 1;
+  table.streams.resize(static_cast<std::size_t>(table.words * (format.length + 1)));
+  for (std::size_t clock = 0; clock < table.numbers.size(); ++clock) {
+    table.streams[table.words * (table.numbers[clock] + 1) + clock / kWordClocks] |=
+        1U << clock % kWordClocks;
+  }
+  for (std::size_t word = table.words; word < table.streams.size(); ++word) {
+    table.streams[word] |= table.streams[word - table.words];
+  }
+  // These wrap around, which leaves differences of up to a stream's length intact.
+  std::uint16_t ones = 0;
+  for (const std::uint32_t word : table.streams) {
+    table.ones_before.push_back(ones);
+    ones = static_cast<std::uint16_t>(ones + std::popcount(word));
+  }
+  return table;
+}
+
+/// Tables are constants, worked out when first needed.
+const Generator::Table& table_for(const StreamFormat& format, Role role) {
+  static std::mutex mutex;
+  static std::map<std::tuple<std::int32_t, std::int32_t, Role>, Generator::Table> tables;
+  const std::scoped_lock lock(mutex);
+  const std::int32_t width = format.generator == GeneratorKind::kLfsr ? format.lfsr_width : 0;
+  Generator::Table& table = tables[{format.length, width, role}];
+  if (table.keys == 0) table = make_table(format, role);
+  return table;
+}
+
+}  // namespace
+
+std::uint32_t sobol_number(Role role, std::uint32_t index, int bits) {
+  std::uint32_t number = 0;
+  for (std::uint32_t direction = 1U << (bits - 1); index != 0; index >>= 1) {
+    if ((index & 1U) != 0) number ^= direction;
+    direction = role == Role::kInput ? direction >> 1 : direction ^ (direction >> 1);
+  }
+  return number;
+}
+
+std::uint32_t lfsr_step(Role role, std::uint32_t state, int width) {
+  const std::uint32_t top = 1U << (width - 1);
+  std::uint32_t taps = kPolynomials.at(width);
+  if (role == Role::kWeight) taps = top | reverse_bits(taps, width - 1);
+  return ((state & (top - 1)) << 1) | static_cast<std::uint32_t>(__builtin_parity(state & taps));
+}
+
+Generator::Generator(const StreamFormat& format, Role role)
+    : table_(&table_for(format, role)),
+      seed_(hash(format.seed, role)),
+      sharing_(format.sharing),
+      length_(format.length),
+      sobol_(format.generator == GeneratorKind::kSobol) {}
+
+std::uint32_t Generator::key(std::int64_t lane) const {
+  const std::uint64_t bits = mix(seed_ + static_cast<std::uint64_t>(lane / sharing_));
+  return static_cast<std::uint32_t>((bits >> 32) * table_->keys >> 32);
+}
+
+std::int32_t Generator::ones(std::uint32_t key, std::int32_t level) const {
+  if (sobol_) return level;
+  const auto before = [&](std::uint32_t clock) {
+    const std::size_t word = table_->words * level + clock / kWordClocks;
+    return table_->ones_before[word] +
+           std::popcount(table_->streams[word] & ((1U << clock % kWordClocks) - 1));
+  };
+  return static_cast<std::uint16_t>(before(key + length_) - before(key));
+}
+
+}  // namespace scdcnn

@@ -1,0 +1,43 @@
+#include "scdcnn/circuits/lanes.hpp"
+
+#include <bit>
+
+namespace scdcnn {
+
+Lanes::Lanes(const StreamFormat& format, bool signed_input, std::int32_t fan_in)
+    : format_(format),
+      product_(product_of(format.encoding, signed_input)),
+      inputs_(format, Role::kInput),
+      weights_(format, Role::kWeight) {
+  for (std::int32_t lane = 0; lane < fan_in; ++lane) {
+    input_keys_.push_back(inputs_.key(lane));
+    weight_keys_.push_back(weights_.key(lane));
+  }
+}
+
+std::int32_t Lanes::product_total(std::int32_t lane, Level input, Level weight) const {
+  const std::uint32_t clocks = ~0U >> std::max(kWordClocks - format_.length, 0);
+  std::int32_t ones = 0;
+  for (std::int32_t word = 0; word < format_.words(); ++word) {
+    ones += std::popcount(multiply(input_word(lane, input, word), weight_word(lane, weight, word)) &
+                          clocks);
+  }
+  if (product_ != Product::kSignedAnd) return 2 * ones - format_.length;
+  return (input < 0) == (weight < 0) ? ones : ones - format_.length;
+}
+
+std::int32_t Lanes::weight_total(std::int32_t lane, Level weight) const {
+  const std::int32_t ones = weights_.ones(weight_keys_[lane], std::abs(weight));
+  if (product_ != Product::kSignedAnd) return 2 * ones - format_.length;
+  return weight < 0 ? -ones : ones;
+}
+
+double Lanes::weight_value(std::int32_t lane, Level weight) const {
+  return static_cast<double>(weight_total(lane, weight)) / format_.length;
+}
+
+std::int32_t Lanes::zero_offset(std::int32_t lane, Level weight) const {
+  return product_ == Product::kXnor ? weight_total(lane, weight) : 0;
+}
+
+}  // namespace scdcnn

@@ -1,0 +1,42 @@
+// The neurons of one tile of a convolution: which inputs and weights each of them sees.
+#pragma once
+
+#include <cstdint>
+
+#include "scdcnn/circuits/lanes.hpp"
+#include "scdcnn/circuits/values.hpp"
+
+namespace scdcnn {
+
+struct Neurons {
+  const Lanes& lanes;
+  Window window;
+  std::int32_t group_inputs;
+  std::int32_t group_filters;
+  /// Taps outside this array's box are padding, and read as `zero`.
+  const BoxArray<Level>& inputs;
+  Level zero;
+  /// The filters of the box's channels.
+  const Level* weights;
+  Box box;
+
+  const Level* filter(std::int32_t channel) const {
+    return weights + std::int64_t{channel - box.channels.begin} * lanes.fan_in();
+  }
+  /// The groups that the box's channels belong to.
+  Range groups() const {
+    return {box.channels.begin / group_filters, ceil_div(box.channels.end, group_filters)};
+  }
+  Range channels_of(std::int32_t group) const {
+    return {std::max(box.channels.begin, group * group_filters),
+            std::min(box.channels.end, (group + 1) * group_filters)};
+  }
+  /// Writes the level of every lane, for the neurons of one pixel and group.
+  void gather_patch(const Pixel& pixel, std::int32_t group, Level* patch) const;
+  Level input(const Pixel& pixel, std::int32_t channel, std::int32_t lane) const;
+};
+
+/// Each neuron's sum of products over the whole stream.
+Values neuron_totals(const Neurons& neurons);
+
+}  // namespace scdcnn

@@ -1,0 +1,24 @@
+#include "scdcnn/circuits/stage.hpp"
+
+namespace scdcnn {
+
+const StageCircuit& circuit(CircuitId id) {
+  static constexpr std::array kCircuits = {
+#define SCDCNN_STAGE_CIRCUIT(id) &stages::id,
+#include "scdcnn/circuits/stage_circuits.def"
+#undef SCDCNN_STAGE_CIRCUIT
+  };
+  return *kCircuits.at(static_cast<std::size_t>(id));
+}
+
+Values run_binary_stage(const Stage& stage, const StreamFormat& format, const std::int32_t* tables,
+                        const Shape& input_shape, const Values& input, const Box& output) {
+  Values result(output);
+  const BinaryStep step{stage, format, tables + stage.table_begin, input_shape, input, result};
+  for_each_pixel_run(output, [&](std::int64_t begin, std::int64_t end) {
+    circuit(stage).on_values(step, begin, end);
+  });
+  return result;
+}
+
+}  // namespace scdcnn

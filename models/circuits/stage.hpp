@@ -1,0 +1,108 @@
+// A stage is one step after the array: pooling, activation or LRN. Each circuit that can do one is
+// a file in stages/ and a line in stage_circuits.def.
+//
+// A binary circuit takes values, one a cycle. A stream circuit takes one count or bit from each of
+// its inputs on every stream clock.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "scdcnn/circuits/cells.hpp"
+#include "scdcnn/circuits/stream_format.hpp"
+#include "scdcnn/circuits/values.hpp"
+#include "scdcnn/common/geometry.hpp"
+
+namespace scdcnn {
+
+enum class StageKind { kMaxPooling, kAveragePooling, kActivation, kLrn };
+
+enum class CircuitId : std::int32_t {
+#define SCDCNN_STAGE_CIRCUIT(id) id,
+#include "scdcnn/circuits/stage_circuits.def"
+#undef SCDCNN_STAGE_CIRCUIT
+  kCount
+};
+
+/// A stage as a command holds it.
+struct Stage {
+  CircuitId circuit = CircuitId::kExactMax;
+  /// Of the output. No stage changes the number of channels.
+  std::int32_t height = 1;
+  std::int32_t width = 1;
+  /// One tap, except for pooling.
+  Window window;
+  std::int32_t count_padding = 0;
+  /// The neighbouring channels that one output sees: 1, except for LRN.
+  std::int32_t channel_span = 1;
+  /// The circuit's own registers, as its file declares them.
+  std::array<std::int32_t, 8> registers{};
+  /// The circuit's part of the command's table.
+  std::int32_t table_begin = 0;
+  std::int32_t table_entries = 0;
+
+  constexpr Range neighbours(const Range& channels) const {
+    return {channels.begin - (channel_span - 1) / 2, channels.end + channel_span / 2};
+  }
+  constexpr std::int64_t inputs() const { return window.taps() * channel_span; }
+
+  template <class Registers>
+  Registers get() const {
+    static_assert(sizeof(Registers) <= sizeof registers);
+    Registers result;
+    std::memcpy(static_cast<void*>(&result), registers.data(), sizeof result);
+    return result;
+  }
+  template <class Registers>
+  void set(const Registers& values) {
+    static_assert(sizeof(Registers) <= sizeof registers);
+    std::memcpy(registers.data(), &values, sizeof values);
+  }
+};
+
+struct BinaryStep {
+  const Stage& stage;
+  const StreamFormat& format;
+  const std::int32_t* table;
+  /// The whole tensor, of which `input` is a tile.
+  Shape input_shape;
+  const Values& input;
+  Values& output;
+};
+
+/// What a circuit's size and delay depend on.
+struct Sizing {
+  const Stage& stage;
+  const StreamFormat& format;
+  /// The width of each input.
+  int input_bits;
+};
+
+struct StageCircuit {
+  /// As configurations spell it.
+  std::string_view name;
+  StageKind kind;
+  /// Computes the pixels [begin, end) of the output's box.
+  void (*on_values)(const BinaryStep& step, std::int64_t begin, std::int64_t end) = nullptr;
+  /// One instance of the circuit.
+  Cells (*cells)(const Sizing& sizing) = nullptr;
+  /// Whether guest software gave the circuit registers that it can work with.
+  bool (*accepts)(const Stage& stage) = [](const Stage& /*stage*/) { return true; };
+};
+
+const StageCircuit& circuit(CircuitId id);
+inline const StageCircuit& circuit(const Stage& stage) { return circuit(stage.circuit); }
+
+/// Runs a binary stage on a tile.
+Values run_binary_stage(const Stage& stage, const StreamFormat& format, const std::int32_t* tables,
+                        const Shape& input_shape, const Values& input, const Box& output);
+
+namespace stages {
+#define SCDCNN_STAGE_CIRCUIT(id) extern const StageCircuit id;
+#include "scdcnn/circuits/stage_circuits.def"
+#undef SCDCNN_STAGE_CIRCUIT
+}  // namespace stages
+
+}  // namespace scdcnn

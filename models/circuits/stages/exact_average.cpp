@@ -1,0 +1,41 @@
+// Average pooling on stream totals: one addition a cycle, then a rounded division.
+#include <vector>
+
+#include "scdcnn/circuits/stage.hpp"
+
+namespace scdcnn::stages {
+namespace {
+
+void take_averages(const BinaryStep& step, std::int64_t begin, std::int64_t end) {
+  const Window& window = step.stage.window;
+  const bool count_padding = step.stage.count_padding != 0;
+  std::vector<std::int64_t> sums;
+  for (std::int64_t index = begin; index < end; ++index) {
+    const Pixel pixel = step.output.box().pixel(index);
+    sums.assign(static_cast<std::size_t>(step.output.box().channels.size()), 0);
+    for_each_tap(window, step.input.box(), pixel, [&](const Pixel& tap) {
+      const std::int32_t* values = step.input.at(tap);
+      for (std::size_t c = 0; c < sums.size(); ++c) sums[c] += values[c];
+    });
+    const std::int64_t divisor = std::max<std::int64_t>(
+        std::int64_t{window.rows.divisor(pixel.row, step.input_shape.height, count_padding)} *
+            window.columns.divisor(pixel.column, step.input_shape.width, count_padding),
+        1);
+    std::transform(sums.begin(), sums.end(), step.output.at(index), [divisor](std::int64_t sum) {
+      return saturate((sum + (sum < 0 ? -divisor : divisor) / 2) / divisor);
+    });
+  }
+}
+
+}  // namespace
+
+const StageCircuit kExactAverage{.name = "exact",
+                                 .kind = StageKind::kAveragePooling,
+                                 .on_values = take_averages,
+                                 .cells = [](const Sizing& sizing) {
+                                   const int divisor_bits = bits_for(sizing.stage.inputs());
+                                   return cells::accumulator(kValueBits + divisor_bits) +
+                                          cells::multiplier(kValueBits, divisor_bits);
+                                 }};
+
+}  // namespace scdcnn::stages

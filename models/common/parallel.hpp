@@ -1,0 +1,17 @@
+// Data parallelism on oneTBB. Bodies must make no SystemC call, as they run on worker threads.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace scdcnn {
+
+/// Calls `body` once for each index below `count`, in any order.
+void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body);
+
+/// Runs `work` with at most `threads` threads for its parallel loops; 0 means one for each core.
+void with_threads(int threads, const std::function<void()>& work);
+
+int thread_count();
+
+}  // namespace scdcnn

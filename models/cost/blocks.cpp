@@ -1,0 +1,63 @@
+#include "scdcnn/cost/blocks.hpp"
+
+#include "scdcnn/interface/registers.h"
+
+namespace scdcnn::blocks {
+
+Cells number_sources(const StreamFormat& format) {
+  // The two Sobol sequences are shared by the whole array, and a lane adds only its constants.
+  const Cells source = format.generator == GeneratorKind::kSobol
+                           ? cells::xors(format.level_bits())
+                           : cells::flip_flops(format.lfsr_width) + cells::xors(3);
+  return source * (2.0 / format.sharing);
+}
+
+Cells comparator(const StreamFormat& format) { return cells::comparator(format.level_bits()); }
+
+Cells level_registers(const StreamFormat& format) {
+  return cells::flip_flops(2 * (format.level_bits() + 1));
+}
+
+Cells lane(const StreamFormat& format) {
+  const Cells multiplier =
+      format.encoding == Encoding::kBipolar ? cells::xors(1) : cells::gates(1) + cells::xors(1);
+  switch (format.adder) {
+    case Adder::kApproximate: return multiplier + cells::gates(0.5) + cells::adder(0.5);
+    case Adder::kMux: return multiplier + cells::muxes(1);
+    case Adder::kExact: break;
+  }
+  return multiplier + cells::adder(1);
+}
+
+Cells unit_output(const Hardware& hardware) {
+  return cells::accumulator(bits_for(hardware.array.lanes) + 1);
+}
+
+Cells output_counter() { return cells::accumulator(kTotalBits); }
+
+Cells scaler(Opcode opcode) {
+  if (opcode != Opcode::kAdd) return kScalerCells;
+  return kScalerCells + cells::multiplier(kFractionBits + 1, kFractionBits + 1) * 2 +
+         cells::adder(2 * kFractionBits + 2);
+}
+
+int stage_input_bits(const Command& /*command*/, std::int32_t /*stage*/) { return kValueBits; }
+
+Cells stage(const Command& command, std::int32_t stage) {
+  const Stage& settings = command.stages[stage];
+  return circuit(settings).cells({settings, command.format, stage_input_bits(command, stage)});
+}
+
+Cells sequencer() {
+  constexpr double kLoopCounters = 8;
+  return cells::flip_flops(8.0 * (SCDCNN_REGISTER_SPAN + sizeof(Command))) +
+         cells::accumulator(32) * kLoopCounters;
+}
+
+Cells dma(const Hardware& hardware) {
+  constexpr double kAddressLevels = 4;
+  return cells::accumulator(hardware.bus.address_bits) * kAddressLevels +
+         cells::flip_flops(8.0 * hardware.bus.width_bytes);
+}
+
+}  // namespace scdcnn::blocks

@@ -1,0 +1,34 @@
+// The prices of a technology file, and the energy that activity comes to.
+#pragma once
+
+#include "scdcnn/circuits/cells.hpp"
+#include "scdcnn/cost/activity.hpp"
+#include "scdcnn/interface/hardware.hpp"
+
+namespace scdcnn {
+
+struct Technology {
+  /// For one cell of each kind.
+  Cells cell_area_um2;
+  Cells cell_leakage_nw;
+  Cells cell_toggle_fj;
+  double flip_flop_clock_fj = 0;
+
+  double sram_area_um2_per_kib = 0;
+  double sram_leakage_nw_per_kib = 0;
+  /// An access to n KiB costs sram_pj_per_byte * (n / sram_reference_kib)^sram_size_exponent.
+  double sram_pj_per_byte = 0;
+  double sram_reference_kib = 1;
+  double sram_size_exponent = 0;
+  double buffer_pj_per_byte = 0;
+  double bus_pj_per_byte = 0;
+  double dram_pj_per_byte = 0;
+};
+
+/// The sum of each kind's count times its price.
+double priced(const Cells& counts, const Cells& prices);
+
+double dynamic_joules(const Activity& activity, const Technology& technology,
+                      const Hardware& hardware);
+
+}  // namespace scdcnn

@@ -1,0 +1,99 @@
+// A command, byte for byte as a program image holds it. It reads a tensor, passes it through a
+// source (the array, or a plain move) and an ordered list of stages, and writes a tensor.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <type_traits>
+
+#include "scdcnn/circuits/scaler.hpp"
+#include "scdcnn/circuits/stage.hpp"
+#include "scdcnn/circuits/stream_format.hpp"
+#include "scdcnn/circuits/values.hpp"
+#include "scdcnn/common/geometry.hpp"
+
+namespace scdcnn {
+
+inline constexpr std::int32_t kMaxStages = 4;
+
+enum class Opcode : std::int32_t {
+  kConvolve,
+  /// Passes the input on, for stages that run alone, concatenation and padding.
+  kMove,
+  /// As kMove, with each channel taken from ChannelRegisters::source.
+  kGather,
+  /// Adds two tensors, in binary, in front of the scaler.
+  kAdd,
+};
+
+/// Which base address an offset counts from.
+enum class Space : std::int32_t { kScratchpad, kWork, kInput, kOutput };
+
+/// A batch of tensors, one image after another.
+struct Operand {
+  Bytes offset = 0;
+  Space space = Space::kWork;
+  Shape shape;
+  CodeFormat format;
+
+  constexpr Bytes image_bytes() const { return shape.size() * format.bytes(); }
+  constexpr bool on_chip() const { return space == Space::kScratchpad; }
+};
+
+/// The part of the output that one tile makes.
+struct Tiling {
+  std::int32_t images = 1;
+  Shape shape;
+  /// Not 0: a block of weights stays while all pixels pass. 0: the input stays while all weights
+  /// pass.
+  std::int32_t weights_stay = 1;
+};
+
+struct Command {
+  Operand input;
+  Operand addend;
+  Operand output;
+  /// Offsets into the program image. Weights are signed codes, a filter after another, each as
+  /// kernel rows, kernel columns, channels. Each channel has ChannelRegisters. Tables are int32.
+  Bytes weights_offset = 0;
+  Bytes channels_offset = 0;
+  Bytes table_offset = 0;
+  std::int32_t table_entries = 0;
+  std::int32_t weight_bits = 10;
+
+  Opcode opcode = Opcode::kMove;
+  /// The row of the report that this command counts towards.
+  std::int32_t layer = 0;
+  StreamFormat format;
+  /// A move has one tap, and padding gives zeros.
+  Window window;
+  std::int32_t groups = 1;
+  /// What the source makes.
+  Shape shape;
+  /// kAdd weighs its two operands by these values.
+  std::int32_t input_gain = kOne;
+  std::int32_t addend_gain = 0;
+  /// Where the first channel lands in the output, for concatenation.
+  std::int32_t output_channel = 0;
+  Tiling tiling;
+  std::int32_t stage_count = 0;
+  std::array<Stage, kMaxStages> stages{};
+
+  constexpr bool convolves() const { return opcode == Opcode::kConvolve; }
+  constexpr std::int32_t group_inputs() const { return input.shape.channels / groups; }
+  constexpr std::int32_t group_filters() const { return shape.channels / groups; }
+  constexpr std::int64_t fan_in() const { return convolves() ? window.taps() * group_inputs() : 0; }
+  constexpr CodeFormat weight_format() const { return {weight_bits, 1}; }
+  constexpr Bytes filter_bytes() const { return fan_in() * weight_format().bytes(); }
+  /// The tensor that enters stage `index`; with `stage_count`, the result.
+  constexpr Shape shape_before(std::int32_t index) const {
+    if (index == 0) return shape;
+    return {stages[index - 1].height, stages[index - 1].width, shape.channels};
+  }
+  constexpr Shape result_shape() const { return shape_before(stage_count); }
+};
+
+static_assert(std::has_unique_object_representations_v<Command>, "commands have no padding");
+static_assert(std::has_unique_object_representations_v<ChannelRegisters>);
+
+}  // namespace scdcnn

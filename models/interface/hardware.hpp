@@ -1,0 +1,64 @@
+// The structural settings: they change time, area and energy, and never an output bit.
+// docs/configuration.md describes each.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "scdcnn/common/units.hpp"
+
+namespace scdcnn {
+
+enum class TlmStyle { kLooselyTimed, kApproximatelyTimed };
+
+struct Hardware {
+  double clock_mhz = 500;
+
+  struct Array {
+    std::int32_t units = 256;
+    std::int32_t lanes = 64;
+    std::int32_t cluster = 8;
+    std::int32_t pipeline_cycles = 8;
+
+    constexpr std::int32_t cluster_units() const { return std::min(cluster, units); }
+    constexpr std::int32_t clusters() const { return units / cluster_units(); }
+  } array;
+
+  struct Stages {
+    std::int32_t width = 16;
+    std::int32_t pipeline_cycles = 2;
+  } stages;
+
+  struct Scratchpad {
+    std::int32_t kib = 1024;
+    std::int32_t port_bytes = 128;
+
+    constexpr Bytes bytes() const { return Bytes{kib} * 1024; }
+  } scratchpad;
+
+  struct Dma {
+    std::int32_t burst_bytes = 256;
+    std::int32_t outstanding = 8;
+  } dma;
+
+  struct Bus {
+    std::int32_t width_bytes = 32;
+    std::int32_t address_bits = 32;
+    std::int32_t latency_cycles = 4;
+  } bus;
+
+  struct Memory {
+    double bandwidth_gbps = 12.8;
+    double latency_ns = 60;
+  } memory;
+
+  TlmStyle tlm_style = TlmStyle::kLooselyTimed;
+
+  constexpr double seconds(double cycles) const { return cycles / (clock_mhz * 1e6); }
+  constexpr double memory_bytes_per_cycle() const {
+    return memory.bandwidth_gbps * 1e3 / clock_mhz;
+  }
+  constexpr double memory_latency_cycles() const { return memory.latency_ns * clock_mhz / 1e3; }
+};
+
+}  // namespace scdcnn

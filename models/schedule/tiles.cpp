@@ -1,0 +1,122 @@
+#include "scdcnn/schedule/tiles.hpp"
+
+namespace scdcnn {
+namespace {
+
+Range under_window(const Slide& slide, const Range& outputs, std::int32_t extent) {
+  return Range{slide.source(outputs.begin, 0), slide.source(outputs.end - 1, slide.kernel - 1) + 1}
+      .within(extent);
+}
+
+Box under_window(const Window& window, const Box& outputs, const Shape& input) {
+  return {outputs.images, under_window(window.rows, outputs.rows, input.height),
+          under_window(window.columns, outputs.columns, input.width), outputs.channels};
+}
+
+Range input_channels(const Command& command, const Range& made) {
+  if (command.opcode == Opcode::kGather) return {0, command.input.shape.channels};
+  if (!command.convolves()) return made;
+  return {made.begin / command.group_filters() * command.group_inputs(),
+          ceil_div(made.end, command.group_filters()) * command.group_inputs()};
+}
+
+/// The largest tile of `input` that `outputs` can need, wherever they lie.
+Shape largest_under(const Window& window, const Shape& outputs, const Shape& input) {
+  const auto extent = [](const Slide& slide, std::int32_t count, std::int32_t most) {
+    return std::min((count - 1) * slide.stride + slide.span(), most);
+  };
+  return {extent(window.rows, outputs.height, input.height),
+          extent(window.columns, outputs.width, input.width), outputs.channels};
+}
+
+std::int32_t most_input_channels(const Command& command, std::int32_t made) {
+  if (!command.convolves()) return input_channels(command, {0, made}).size();
+  const std::int32_t filters = command.group_filters();
+  const bool aligned =
+      made == command.tiling.shape.channels && (made % filters == 0 || filters % made == 0);
+  const std::int32_t groups = aligned ? ceil_div(made, filters) : ceil_div(made - 1, filters) + 1;
+  return std::min(groups, command.groups) * command.group_inputs();
+}
+
+}  // namespace
+
+Tiles::Tiles(const Command& command, std::int32_t images) : command_(command), images_(images) {
+  const Shape result = command.result_shape();
+  const Tiling& tiling = command.tiling;
+  blocks_ = {ceil_div(images, tiling.images), ceil_div(result.height, tiling.shape.height),
+             ceil_div(result.width, tiling.shape.width),
+             ceil_div(result.channels, tiling.shape.channels)};
+}
+
+Tile Tiles::operator[](std::int64_t index) const {
+  const Tiling& tiling = command_.tiling;
+  const bool weights_stay = tiling.weights_stay != 0;
+  const std::int64_t pixels = weights_stay ? index % pixel_blocks() : index / channel_blocks();
+  const std::int64_t channels = weights_stay ? index / pixel_blocks() : index % channel_blocks();
+  const auto block = [](std::int64_t number, std::int32_t size, std::int32_t extent) {
+    const auto begin = static_cast<std::int32_t>(number * size);
+    return Range{begin, begin + size}.within(extent);
+  };
+  const Shape result = command_.result_shape();
+
+  Tile tile;
+  tile.output = {block(pixels / blocks_[2] / blocks_[1], tiling.images, images_),
+                 block(pixels / blocks_[2] % blocks_[1], tiling.shape.height, result.height),
+                 block(pixels % blocks_[2], tiling.shape.width, result.width),
+                 block(channels, tiling.shape.channels, result.channels)};
+  tile.before[command_.stage_count] = tile.output;
+  for (std::int32_t index_after = command_.stage_count; index_after > 0; --index_after) {
+    const Stage& stage = command_.stages[index_after - 1];
+    Box& box = tile.before[index_after - 1];
+    box = under_window(stage.window, tile.before[index_after],
+                       command_.shape_before(index_after - 1));
+    box.channels = stage.neighbours(box.channels).within(result.channels);
+  }
+  tile.input = under_window(command_.window, tile.source(), command_.input.shape);
+  tile.input.channels = input_channels(command_, tile.source().channels);
+  return tile;
+}
+
+Bytes line_buffer_bytes(const Command& command, std::int32_t stage) {
+  return command.stages[stage].window.taps() > 1 ? kValueBits / 8 : 0;
+}
+
+Buffers lay_out_buffers(const Command& command, std::int32_t images) {
+  const Tiles tiles(command, images);
+  const std::int32_t tile_images = std::min(images, command.tiling.images);
+
+  Bytes lines = 0;
+  Shape made = command.tiling.shape;
+  for (std::int32_t index = command.stage_count - 1; index >= 0; --index) {
+    const Stage& stage = command.stages[index];
+    made = largest_under(stage.window, made, command.shape_before(index));
+    made.channels = std::min(made.channels + stage.channel_span - 1, command.shape.channels);
+    const Shape waiting{std::min(made.height, stage.window.rows.span()), made.width, made.channels};
+    lines += waiting.size() * line_buffer_bytes(command, index);
+  }
+  Shape input = largest_under(command.window, made, command.input.shape);
+  input.channels = most_input_channels(command, made.channels);
+
+  Buffers buffers;
+  const auto place = [&buffers](Buffer& buffer, Bytes bytes, bool changes) {
+    buffer = {buffers.end, round_up<Bytes>(bytes, 8), changes ? 2 : 1};
+    buffers.end += buffer.slots * buffer.slot_bytes;
+  };
+  const auto bytes_of = [tile_images](const Operand& operand, const Shape& shape) {
+    return operand.on_chip() ? 0 : tile_images * shape.size() * operand.format.bytes();
+  };
+  const bool weights_change = tiles.channel_blocks() > 1;
+  const bool input_changes =
+      tiles.pixel_blocks() > 1 || (weights_change && (command.groups > 1 || !command.convolves()));
+  place(buffers.table, command.table_entries * Bytes{sizeof(std::int32_t)}, false);
+  place(buffers.channels, made.channels * Bytes{sizeof(ChannelRegisters)}, weights_change);
+  place(buffers.weights, made.channels * command.filter_bytes(), weights_change);
+  place(buffers.input, bytes_of(command.input, input), input_changes);
+  place(buffers.addend, command.opcode == Opcode::kAdd ? bytes_of(command.addend, input) : 0,
+        input_changes);
+  place(buffers.output, bytes_of(command.output, command.tiling.shape), tiles.count() > 1);
+  place(buffers.lines, lines, false);
+  return buffers;
+}
+
+}  // namespace scdcnn

@@ -1,0 +1,68 @@
+// How a command splits into tiles, and where a tile's data sits in the scratchpad. The compiler
+// plans with this, and the sequencer follows it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "scdcnn/common/box.hpp"
+#include "scdcnn/interface/command.hpp"
+
+namespace scdcnn {
+
+struct Tile {
+  /// What the source reads. Padding is not part of it.
+  Box input;
+  /// Element i enters stage i. Overlapping windows make neighbouring tiles share some of it.
+  std::array<Box, kMaxStages + 1> before;
+  Box output;
+
+  /// What the source makes.
+  const Box& source() const { return before[0]; }
+};
+
+class Tiles {
+ public:
+  Tiles(const Command& command, std::int32_t images);
+
+  std::int64_t count() const { return pixel_blocks() * channel_blocks(); }
+  std::int64_t pixel_blocks() const { return std::int64_t{blocks_[0]} * blocks_[1] * blocks_[2]; }
+  std::int64_t channel_blocks() const { return blocks_[3]; }
+  Tile operator[](std::int64_t index) const;
+
+ private:
+  const Command& command_;
+  std::int32_t images_;
+  /// Along images, rows, columns and channels.
+  std::array<std::int32_t, 4> blocks_;
+};
+
+/// A place for one operand of a tile. With two slots, the DMA fills one while the other is in use.
+struct Buffer {
+  Bytes offset = 0;
+  Bytes slot_bytes = 0;
+  std::int32_t slots = 1;
+
+  Bytes slot(std::int64_t use) const { return offset + use % slots * slot_bytes; }
+};
+
+/// Buffers start at the bottom of the scratchpad. Tensors that stay on chip lie above them.
+struct Buffers {
+  Buffer table;
+  Buffer channels;
+  Buffer weights;
+  Buffer input;
+  Buffer addend;
+  Buffer output;
+  /// The rows that pooling windows wait for.
+  Buffer lines;
+  Bytes end = 0;
+};
+
+Buffers lay_out_buffers(const Command& command, std::int32_t images);
+
+/// The bytes that each element entering a stage takes in the line buffer; 0 if it passes straight
+/// on.
+Bytes line_buffer_bytes(const Command& command, std::int32_t stage);
+
+}  // namespace scdcnn

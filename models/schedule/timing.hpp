@@ -1,0 +1,51 @@
+// The cycles that one tile spends in each unit of the datapath. docs/timing.md derives them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "scdcnn/interface/command.hpp"
+#include "scdcnn/interface/hardware.hpp"
+#include "scdcnn/schedule/tiles.hpp"
+
+namespace scdcnn {
+
+/// How a tile's neurons are spread over the array.
+struct ArrayPlan {
+  /// The clusters that share the fan-in of one set of neurons.
+  std::int32_t gang = 1;
+  /// The streams that a gang runs one after another to cover the fan-in.
+  std::int64_t passes = 1;
+  /// How often the array takes on new neurons.
+  std::int64_t rounds = 1;
+  /// A cluster's worth of filters at one pixel is a set.
+  std::int64_t sets = 0;
+  Bytes input_bytes = 0;
+  Bytes weight_bytes = 0;
+  Cycles cycles_per_pass = 0;
+};
+
+ArrayPlan plan_array(const Hardware& hardware, const Command& command, const Box& neurons);
+
+/// What the output counters read from and write to the scratchpad.
+Bytes moved_bytes(const Command& command, const Tile& tile);
+
+/// Half open, in cycles from the start of the tile unless said otherwise.
+struct Interval {
+  Cycles begin = 0;
+  Cycles end = 0;
+
+  Interval after(Cycles start) const { return {start + begin, start + end}; }
+};
+
+struct TileTiming {
+  ArrayPlan plan;
+  Interval array;
+  Interval output_counters;
+  std::array<Interval, kMaxStages> stages;
+  Cycles cycles = 0;
+};
+
+TileTiming time_tile(const Hardware& hardware, const Command& command, const Tile& tile);
+
+}  // namespace scdcnn

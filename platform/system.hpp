@@ -1,0 +1,40 @@
+// The assembled system: a host, the accelerator and DRAM on one bus.
+#pragma once
+
+#include <cstdint>
+#include <systemc>
+
+#include "scdcnn/accelerator/accelerator.hpp"
+#include "scdcnn/platform/bus.hpp"
+#include "scdcnn/platform/dram.hpp"
+#include "scdcnn/platform/host.hpp"
+
+namespace scdcnn::platform {
+
+inline constexpr std::uint64_t kAcceleratorBase = 0x1000;
+inline constexpr std::uint64_t kDramBase = 0x10000;
+
+struct System : sc_core::sc_module {
+  System(const sc_core::sc_module_name& name, const Hardware& hardware, Bytes dram_bytes)
+      : sc_module(name),
+        accelerator("accelerator", hardware),
+        bus("bus", hardware),
+        dram("dram", hardware, dram_bytes) {
+    host.socket.bind(bus.initiators);
+    accelerator.memory.bind(bus.initiators);
+    bus.map(dram.socket, kDramBase, static_cast<std::uint64_t>(dram_bytes));
+    bus.map(accelerator.registers, kAcceleratorBase, SCDCNN_REGISTER_SPAN);
+    accelerator.reset.bind(reset);
+    accelerator.interrupt.bind(interrupt);
+    host.interrupt.bind(interrupt);
+  }
+
+  sc_core::sc_signal<bool> reset{"reset"};
+  sc_core::sc_signal<bool> interrupt{"interrupt"};
+  Host host{"host", kAcceleratorBase};
+  Accelerator accelerator;
+  Bus bus;
+  Dram dram;
+};
+
+}  // namespace scdcnn::platform

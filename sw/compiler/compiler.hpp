@@ -1,0 +1,19 @@
+// Turns a graph into a program image, in two steps. `plan` fixes everything that takes time, from
+// shapes alone. `fill` adds the numbers: scales, weights and the circuits' registers.
+#pragma once
+
+#include <cstdint>
+
+#include "scdcnn/compiler/calibration.hpp"
+#include "scdcnn/compiler/program.hpp"
+#include "scdcnn/compiler/settings.hpp"
+#include "scdcnn/graph/graph.hpp"
+
+namespace scdcnn::compiler {
+
+/// Throws InputError, naming the layer, if the settings cannot run the graph.
+Program plan(const graph::Graph& graph, const Settings& settings, std::uint64_t seed);
+
+void fill(Program& program, const graph::Graph& graph, const Calibration& calibration);
+
+}  // namespace scdcnn::compiler

@@ -1,0 +1,176 @@
+#include "scdcnn/compiler/lowering.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "scdcnn/common/hash.hpp"
+#include "scdcnn/common/input_error.hpp"
+#include "scdcnn/common/nearest.hpp"
+#include "scdcnn/compiler/stages.hpp"
+#include "scdcnn/schedule/validate.hpp"
+
+namespace scdcnn::compiler {
+namespace {
+
+using graph::NodeId;
+
+/// A tile holds at least one output's windows, so wider ones run alone, where a tile can be one
+/// channel.
+constexpr std::int64_t kMostFusedTaps = 64;
+/// The scores keep more bits than other tensors, so that close classes do not tie.
+constexpr std::int32_t kScoreBits = 16;
+
+class Lowering {
+ public:
+  Lowering(const graph::Graph& graph, const Settings& settings, std::uint64_t seed)
+      : graph_(graph),
+        settings_(settings),
+        seed_(seed),
+        readers_(graph.nodes.size()),
+        layer_of_(graph.nodes.size()) {
+    for (const graph::Node& node : graph.nodes) {
+      for (const NodeId input : node.inputs) ++readers_[input];
+    }
+  }
+
+  Program run() {
+    check_layer_names();
+    for (NodeId id = 0; id < graph_.nodes.size(); ++id) {
+      if (!std::holds_alternative<graph::Input>(graph_.nodes[id].operation)) add(id);
+    }
+    if (program_.layers.empty()) throw InputError("the network has nothing to compute");
+    for (std::size_t index = 0; index < program_.commands.size(); ++index) finish(index);
+    return std::move(program_);
+  }
+
+ private:
+  void check_layer_names() const {
+    std::vector<std::string> names;
+    for (const graph::Node& node : graph_.nodes) {
+      if (!node.inputs.empty()) names.push_back(node.name);
+    }
+    for (const auto& [name, numerics] : settings_.layers) {
+      if (std::find(names.begin(), names.end(), name) != names.end()) continue;
+      throw InputError(fmt::format(
+          "the configuration has settings for layer '{}', which the network lacks; the nearest is "
+          "'{}', and `scdcnn inspect` lists them all",
+          name, nearest(name, names)));
+    }
+  }
+
+  void add(NodeId id) {
+    const graph::Node& node = graph_.nodes[id];
+    const NodeId input = node.inputs.front();
+    const bool follows = is_stage(node) && readers_[input] == 1 && layer_of_[input];
+    Numerics numerics = follows ? numerics_of_.at(input) : settings_.numerics;
+    if (const auto own = settings_.layers.find(node.name); own != settings_.layers.end())
+      numerics = own->second;
+    numerics_of_[id] = numerics;
+
+    if (!is_stage(node)) return start_layer(id, numerics);
+    const Stage stage = make_stage(node, numerics);
+    if (!follows || !can_append(program_.layers[*layer_of_[input]], stage, numerics)) {
+      start_layer(id, numerics);
+    } else {
+      layer_of_[id] = layer_of_[input];
+      program_.layers[*layer_of_[id]].nodes.push_back(id);
+    }
+    Command& command = program_.commands[program_.layers[*layer_of_[id]].first_command];
+    Stage& added = command.stages[command.stage_count++] = stage;
+    added.table_begin = command.table_entries;
+    command.table_entries += added.table_entries;
+  }
+
+  bool can_append(const Layer& layer, const Stage& stage, const Numerics& numerics) const {
+    if (std::holds_alternative<graph::Concat>(graph_.nodes[layer.head()].operation)) return false;
+    const Command& command = program_.commands[layer.first_command];
+    std::int64_t taps = stage.window.taps();
+    for (std::int32_t index = 0; index < command.stage_count; ++index) {
+      taps = std::min(taps, kMostFusedTaps + 1) * command.stages[index].window.taps();
+    }
+    return command.stage_count < kMaxStages &&
+           (stage.window.taps() == 1 || taps <= kMostFusedTaps) &&
+           numerics.format == layer.numerics.format;
+  }
+
+  void start_layer(NodeId id, const Numerics& numerics) {
+    const graph::Node& node = graph_.nodes[id];
+    layer_of_[id] = program_.layers.size();
+    program_.layers.push_back({{id}, numerics, program_.commands.size()});
+
+    Command command;
+    command.layer = static_cast<std::int32_t>(*layer_of_[id]);
+    command.format = numerics.format;
+    command.format.seed = static_cast<std::uint32_t>(hash(seed_, command.layer));
+    command.weight_bits = settings_.value_bits;
+    command.shape = is_stage(node) ? graph_.nodes[node.inputs.front()].shape : node.shape;
+    if (std::holds_alternative<graph::Concat>(node.operation)) {
+      for (const NodeId part : node.inputs) {
+        command.shape = graph_.nodes[part].shape;
+        program_.commands.push_back(command);
+        program_.wiring.push_back({part, part});
+        command.output_channel += command.shape.channels;
+      }
+      return;
+    }
+    set_source(command, node);
+    program_.commands.push_back(command);
+    program_.wiring.push_back({node.inputs.front(), node.inputs.back()});
+  }
+
+  void set_source(Command& command, const graph::Node& node) const {
+    const Shape& input = graph_.nodes[node.inputs.front()].shape;
+    if (const auto* convolution = std::get_if<graph::Convolution>(&node.operation)) {
+      command.opcode = Opcode::kConvolve;
+      command.window = convolution->window;
+      command.groups = convolution->groups;
+    } else if (std::holds_alternative<graph::Add>(node.operation)) {
+      command.opcode = Opcode::kAdd;
+    } else if (const auto* pad = std::get_if<graph::Pad>(&node.operation)) {
+      command.window.rows = {.pad_before = pad->top,
+                             .pad_after = node.shape.height - input.height - pad->top};
+      command.window.columns = {.pad_before = pad->left,
+                                .pad_after = node.shape.width - input.width - pad->left};
+    } else if (const auto* map = std::get_if<graph::ChannelMap>(&node.operation)) {
+      bool in_place = node.shape == input;
+      for (std::int32_t c = 0; c < node.shape.channels; ++c)
+        in_place = in_place && map->source[c] == c;
+      if (!in_place) command.opcode = Opcode::kGather;
+    }
+  }
+
+  void finish(std::size_t index) {
+    Command& command = program_.commands[index];
+    Wiring& wiring = program_.wiring[index];
+    const Layer& layer = program_.layers[command.layer];
+    wiring.output = layer.output();
+    const auto operand = [&](NodeId id) {
+      return Operand{.shape = graph_.nodes[id].shape,
+                     .format = {readers_[id] == 0 ? kScoreBits : settings_.value_bits, 1}};
+    };
+    command.input = operand(wiring.input);
+    command.addend = operand(wiring.addend);
+    command.output = operand(wiring.output);
+    if (const std::string_view fault = find_fault(command); !fault.empty()) {
+      throw InputError(
+          fmt::format("layer '{}' cannot run: {}", graph_.nodes[layer.head()].name, fault));
+    }
+  }
+
+  const graph::Graph& graph_;
+  const Settings& settings_;
+  std::uint64_t seed_;
+  std::vector<int> readers_;
+  std::vector<std::optional<std::size_t>> layer_of_;
+  std::map<NodeId, Numerics> numerics_of_;
+  Program program_;
+};
+
+}  // namespace
+
+Program lower(const graph::Graph& graph, const Settings& settings, std::uint64_t seed) {
+  return Lowering(graph, settings, seed).run();
+}
+
+}  // namespace scdcnn::compiler

@@ -1,0 +1,88 @@
+#include "scdcnn/compiler/parameters.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "scdcnn/compiler/filters.hpp"
+#include "scdcnn/compiler/stages.hpp"
+
+namespace scdcnn::compiler {
+namespace {
+
+/// The scaler's registers for a channel whose values are to have this range.
+ChannelRegisters to_registers(const ChannelScale& scale, double range) {
+  constexpr int kMostShift = 47;
+  const double gain = scale.gain / range * kOne;
+  int exponent = 0;
+  std::frexp(gain, &exponent);
+  const int shift = std::clamp(kMultiplierBits - 1 - exponent, 0, kMostShift);
+  return {.offset = scale.offset,
+          .bias = static_cast<std::int32_t>(
+              std::lround(std::clamp<double>(scale.bias / range * kOne, -INT32_MAX, INT32_MAX))),
+          .multiplier = static_cast<std::int16_t>(
+              std::lround(std::clamp<double>(std::ldexp(gain, shift), -INT16_MAX, INT16_MAX))),
+          .shift = static_cast<std::uint16_t>(shift)};
+}
+
+/// For every source but the array, whose totals are values of the input.
+std::vector<ChannelScale> scale_operands(Command& command, const Wiring& wiring,
+                                         const graph::Node& head,
+                                         const std::vector<double>& ranges) {
+  double range = ranges[wiring.input];
+  if (command.opcode == Opcode::kAdd) {
+    range = std::max(range, ranges[wiring.addend]);
+    command.input_gain = to_value(ranges[wiring.input], range);
+    command.addend_gain = to_value(ranges[wiring.addend], range);
+  }
+  std::vector<ChannelScale> scales(static_cast<std::size_t>(command.shape.channels),
+                                   {range / kOne});
+  if (const auto* map = std::get_if<graph::ChannelMap>(&head.operation)) {
+    for (std::size_t c = 0; c < scales.size(); ++c)
+      scales[c] = {range / kOne * map->scale[c], map->shift[c]};
+  }
+  return scales;
+}
+
+template <class T>
+void store(Program& program, Bytes offset, const std::vector<T>& items) {
+  std::copy_n(reinterpret_cast<const std::uint8_t*>(items.data()), items.size() * sizeof(T),
+              program.image.data() + offset);
+}
+
+}  // namespace
+
+void write_parameters(Program& program, std::size_t index, const graph::Graph& graph,
+                      const Calibration& calibration, const std::vector<double>& ranges) {
+  Command& command = program.commands[index];
+  const Wiring& wiring = program.wiring[index];
+  const graph::Node& head = graph.nodes[program.layers[command.layer].head()];
+
+  // From the output backwards, each stage says what range it wants from the one before.
+  std::vector<std::int32_t> table(static_cast<std::size_t>(command.table_entries));
+  double range = ranges[wiring.output];
+  for (std::int32_t position = command.stage_count - 1; position >= 0; --position) {
+    Stage& stage = command.stages[position];
+    const graph::Node& node = graph.nodes[program.stage_node(command, position)];
+    range =
+        set_binary_stage(stage, std::span(table).subspan(stage.table_begin, stage.table_entries),
+                         node, calibration[node.inputs.front()], range);
+  }
+
+  const std::vector<ChannelScale> scales =
+      command.convolves() ? quantise_filters(command, std::get<graph::Convolution>(head.operation),
+                                             calibration[wiring.input], ranges[wiring.input],
+                                             program.image.data() + command.weights_offset)
+                          : scale_operands(command, wiring, head, ranges);
+  std::vector<ChannelRegisters> channels;
+  for (const ChannelScale& scale : scales) {
+    channels.push_back(to_registers(scale, range));
+    if (command.opcode == Opcode::kGather) {
+      channels.back().source =
+          std::get<graph::ChannelMap>(head.operation).source[channels.size() - 1];
+    }
+  }
+  store(program, command.table_offset, table);
+  store(program, command.channels_offset, channels);
+}
+
+}  // namespace scdcnn::compiler

@@ -1,0 +1,50 @@
+// A compiled network: its commands, what each stands for, and the bytes of its program image.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "scdcnn/compiler/settings.hpp"
+#include "scdcnn/graph/graph.hpp"
+#include "scdcnn/interface/command.hpp"
+#include "scdcnn/interface/image.h"
+
+namespace scdcnn::compiler {
+
+/// Nodes whose tensors never reach memory, except the last one's. One row of the report.
+struct Layer {
+  /// The source, unless the layer is stages alone, and then one node for each stage.
+  std::vector<graph::NodeId> nodes;
+  Numerics numerics;
+  /// One command, or one for each input of a concatenation.
+  std::size_t first_command = 0;
+  /// The real number that the value kOne stands for in the output.
+  double output_range = 1;
+
+  graph::NodeId head() const { return nodes.front(); }
+  graph::NodeId output() const { return nodes.back(); }
+};
+
+/// The graph's tensors behind a command's operands.
+struct Wiring {
+  graph::NodeId input = 0;
+  graph::NodeId addend = 0;
+  graph::NodeId output = 0;
+};
+
+struct Program {
+  scdcnn_image_header header{};
+  std::vector<Layer> layers;
+  std::vector<Command> commands;
+  std::vector<Wiring> wiring;
+  /// From shapes alone, it ends after the commands.
+  std::vector<std::uint8_t> image;
+
+  graph::NodeId stage_node(const Command& command, std::int32_t stage) const {
+    const Layer& layer = layers[command.layer];
+    return layer.nodes[layer.nodes.size() - command.stage_count + stage];
+  }
+};
+
+}  // namespace scdcnn::compiler

@@ -1,0 +1,94 @@
+#include "scdcnn/compiler/ranges.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "scdcnn/circuits/lanes.hpp"
+#include "scdcnn/common/hash.hpp"
+
+namespace scdcnn::compiler {
+namespace {
+
+/// A filter's largest weight is typically three times its root mean square.
+constexpr double kWeightCrestSquared = 9;
+/// Clipping errors share their sign and fall on the strongest features, so they do more harm than
+/// noise of the same power.
+const double kClippingHarm = getenv("HARM") ? atof(getenv("HARM")) : 4;
+/// Scores have bits to spare, and must not clip on images that calibration has not seen.
+constexpr double kScoreHeadroom = 2;
+
+/// From the operations, where they settle it: a rare negative value must not depend on being seen.
+std::vector<bool> find_signed(const graph::Graph& graph, const Calibration& calibration) {
+  std::vector<bool> is_signed;
+  for (const graph::Node& node : graph.nodes) {
+    bool result =
+        std::any_of(node.inputs.begin(), node.inputs.end(), [&](auto id) { return is_signed[id]; });
+    if (node.inputs.empty()) {
+      result = calibration[is_signed.size()].has_negatives();
+    } else if (std::holds_alternative<graph::Convolution>(node.operation)) {
+      result = true;
+    } else if (const auto* activation = std::get_if<graph::Activation>(&node.operation)) {
+      result = (*activation)(result ? -1.0F : 0.0F) < 0;
+    } else if (const auto* map = std::get_if<graph::ChannelMap>(&node.operation)) {
+      const auto negative = [](float number) { return number < 0; };
+      result = result || std::any_of(map->scale.begin(), map->scale.end(), negative) ||
+               std::any_of(map->shift.begin(), map->shift.end(), negative);
+    }
+    is_signed.push_back(result);
+  }
+  return is_signed;
+}
+
+}  // namespace
+
+double product_noise(const StreamFormat& format, bool signed_input) {
+  constexpr std::int32_t kLanes = 512;
+  const Lanes lanes(format, signed_input, kLanes);
+  const LevelScale inputs(format, signed_input);
+  const LevelScale weights(format, true);
+  double sum = 0;
+  for (std::int32_t lane = 0; lane < kLanes; ++lane) {
+    // Small magnitudes are the common ones, as in a network.
+    const double x = std::pow(unit_interval(hash(0, lane)), 2);
+    const double w = std::pow(unit_interval(hash(1, lane)), 2);
+    const Level weight = weights(static_cast<std::int32_t>(w * kOne));
+    const Level input = inputs(static_cast<std::int32_t>(x * kOne));
+    const std::int32_t total =
+        lanes.product_total(lane, input, weight) + lanes.zero_offset(lane, weight);
+    sum += std::pow(total / lanes.totals_per_unit() - x * w, 2);
+  }
+  return sum / kLanes;
+}
+
+std::vector<double> choose_ranges(Program& program, const graph::Graph& graph,
+                                  const Calibration& calibration) {
+  const std::vector<bool> is_signed = find_signed(graph, calibration);
+  // What a tensor's noisiest reader adds to each element, as a share of the range squared.
+  std::vector<double> noise(graph.nodes.size());
+  for (std::size_t index = 0; index < program.commands.size(); ++index) {
+    Command& command = program.commands[index];
+    const Wiring& wiring = program.wiring[index];
+    for (const auto& [operand, node] :
+         {std::pair(&command.input, wiring.input), {&command.addend, wiring.addend}}) {
+      operand->format.is_signed = is_signed[node] ? 1 : 0;
+      const double rounding = std::pow(operand->format.highest(), -2) / 12;
+      const double streams =
+          command.convolves() ? product_noise(command.format, is_signed[node]) * kWeightCrestSquared
+                              : 0;
+      noise[node] = std::max(noise[node], rounding + streams);
+    }
+  }
+  for (std::size_t index = 0; index < program.commands.size(); ++index) {
+    const graph::NodeId output = program.wiring[index].output;
+    if (noise[output] > 0)
+      program.commands[index].output.format.is_signed = is_signed[output] ? 1 : 0;
+  }
+  std::vector<double> ranges;
+  for (graph::NodeId node = 0; node < graph.nodes.size(); ++node) {
+    ranges.push_back(noise[node] > 0 ? calibration[node].best_range(noise[node] / kClippingHarm)
+                                     : calibration[node].peak() * kScoreHeadroom);
+  }
+  return ranges;
+}
+
+}  // namespace scdcnn::compiler

@@ -1,0 +1,33 @@
+// What a user chooses about the arithmetic, and everything else that the compiler needs to know.
+// docs/configuration.md describes each setting.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "scdcnn/circuits/stage.hpp"
+#include "scdcnn/circuits/stream_format.hpp"
+#include "scdcnn/interface/hardware.hpp"
+
+namespace scdcnn::compiler {
+
+/// The numeric settings that may differ from layer to layer.
+struct Numerics {
+  /// The compiler fills in the seed.
+  StreamFormat format;
+  CircuitId max_pooling = CircuitId::kExactMax;
+  CircuitId average_pooling = CircuitId::kExactAverage;
+  CircuitId activation = CircuitId::kAccumulate;
+};
+
+struct Settings {
+  Hardware hardware;
+  std::int32_t batch = 16;
+  std::int32_t value_bits = 10;
+  Numerics numerics;
+  /// By node name. They hold for the stages that follow the node too.
+  std::map<std::string, Numerics> layers;
+};
+
+}  // namespace scdcnn::compiler
