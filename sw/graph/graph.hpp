@@ -101,6 +101,10 @@ struct Graph {
   HostTail tail = HostTail::kNone;
   /// False when the file had no trained weights, so that accuracy would mean nothing.
   bool trained = true;
+  /// True for a list of layers that do not chain, as in a topology file. Each layer is then an
+  /// Input and a Convolution, only the last leads to the output, and every Input but the first
+  /// holds synthetic_input().
+  bool independent_layers = false;
 
   const Shape& input_shape() const { return nodes.front().shape; }
   const Shape& output_shape() const { return nodes.back().shape; }
@@ -113,5 +117,7 @@ std::int64_t macs(const Graph& graph, const Node& node);
 std::int64_t macs(const Graph& graph);
 /// A few words for tables, such as "conv 5x5/1", "dense", "max pool 2x2/2" or "relu".
 std::string describe(const Graph& graph, const Node& node);
+/// The values of an Input that no image feeds: in [0, 1), and the same for every image and run.
+std::vector<float> synthetic_input(const Graph& graph, NodeId node);
 
 }  // namespace scdcnn::graph
