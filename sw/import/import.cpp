@@ -1,0 +1,32 @@
+#include "scdcnn/import/import.hpp"
+
+#include <new>
+
+#include "scdcnn/import/graph_builder.hpp"
+#include "scdcnn/import/onnx/translate.hpp"
+#include "scdcnn/import/random_weights.hpp"
+#include "scdcnn/import/refuse.hpp"
+
+namespace scdcnn::import {
+namespace {
+
+graph::Graph read_network(const std::filesystem::path& file, const Options& options) {
+  graph::Graph graph = translate(read_onnx(file), options.weights == Weights::kFromFile);
+  if (options.weights == Weights::kRandom) {
+    check_total_weights(graph);
+    randomise_weights(graph, options.seed);
+  }
+  return graph;
+}
+
+}  // namespace
+
+graph::Graph load_network(const std::filesystem::path& file, const Options& options) {
+  try {
+    return within(file.string(), [&] { return read_network(file, options); });
+  } catch (const std::bad_alloc&) {
+    refuse("{}: the network needs more memory than this process may use", file.string());
+  }
+}
+
+}  // namespace scdcnn::import
