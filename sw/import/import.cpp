@@ -1,18 +1,22 @@
 #include "scdcnn/import/import.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <new>
 
 #include "scdcnn/import/graph_builder.hpp"
 #include "scdcnn/import/onnx/translate.hpp"
 #include "scdcnn/import/random_weights.hpp"
 #include "scdcnn/import/refuse.hpp"
+#include "scdcnn/import/topology.hpp"
 
 namespace scdcnn::import {
 namespace {
 
 graph::Graph read_network(const std::filesystem::path& file, const Options& options) {
-  graph::Graph graph = translate(read_onnx(file), options.weights == Weights::kFromFile);
-  if (options.weights == Weights::kRandom) {
+  const bool topology = boost::iequals(file.extension().string(), ".csv");
+  const bool from_file = options.weights == Weights::kFromFile;
+  graph::Graph graph = topology ? read_topology(file) : translate(read_onnx(file), from_file);
+  if (options.weights == Weights::kRandom || (topology && from_file)) {
     check_total_weights(graph);
     randomise_weights(graph, options.seed);
   }

@@ -21,7 +21,9 @@ struct Options {
   std::uint64_t seed = 1;
 };
 
-/// Throws InputError, naming the file and the node, for whatever cannot run exactly as written.
+/// Reads a SCALE-Sim topology, whose weights are always seeded, from a ".csv" file, and ONNX from
+/// any other. Throws InputError, naming the file and the node, for whatever cannot run exactly as
+/// written.
 graph::Graph load_network(const std::filesystem::path& file, const Options& options = {});
 
 }  // namespace scdcnn::import

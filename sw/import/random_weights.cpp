@@ -22,7 +22,8 @@ std::vector<float> uniform_values(std::int64_t count, double largest, std::uint6
 
 /// A rough mean square of a node's output, from those of earlier nodes. Scaling each convolution by
 /// its input's keeps residual sums from doubling block after block.
-double estimate_power(const graph::Node& node, const std::vector<double>& powers) {
+double estimate_power(const graph::Graph& graph, const graph::Node& node,
+                      const std::vector<double>& powers) {
   using namespace graph;
   double sum = 0;
   for (const NodeId input : node.inputs) sum += powers[input];
@@ -34,7 +35,10 @@ double estimate_power(const graph::Node& node, const std::vector<double>& powers
           [&](const Activation& op) {
             if (op.kind == Activation::Kind::kSigmoid) return 0.3;
             if (op.kind == Activation::Kind::kTanh) return 0.5;
-            return op.low < 0 ? sum : sum / 2;
+            if (op.low < 0) return sum;
+            // A residual sum is mostly positive already, so a ReLU takes little from it.
+            const Operation& before = graph.nodes[node.inputs[0]].operation;
+            return std::holds_alternative<Add>(before) ? 0.85 * sum : sum / 2;
           },
           [&](const Lrn& op) {
             return sum / std::pow(op.k + sum * op.alpha * op.size, 2.0 * op.beta);
@@ -66,7 +70,7 @@ void randomise_weights(graph::Graph& graph, std::uint64_t seed) {
       std::ranges::fill(map->scale, 1.0F);
       std::ranges::fill(map->shift, 0.0F);
     }
-    powers.push_back(std::clamp(estimate_power(node, powers), 1e-6, 1e6));
+    powers.push_back(std::clamp(estimate_power(graph, node, powers), 1e-6, 1e6));
   }
   graph.trained = false;
 }
