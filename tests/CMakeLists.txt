@@ -20,3 +20,8 @@ function(scdcnn_tests folder)
   gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES LABELS "${folder}.${arg_LABEL}")
 endfunction()
+
+scdcnn_part(onnx_builder PRIVATE scdcnn::common onnx_proto)
+
+scdcnn_tests(graph LINK scdcnn::graph Eigen3::Eigen)
+scdcnn_tests(import LINK scdcnn::import scdcnn::onnx_builder)
