@@ -7,6 +7,10 @@ find_package(TBB REQUIRED)
 find_package(Protobuf REQUIRED) # ONNX's package needs it first.
 find_package(ONNX REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(Spng REQUIRED IMPORTED_TARGET spng)
+pkg_check_modules(Stb REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(TurboJpeg REQUIRED IMPORTED_TARGET libturbojpeg)
 
 find_package(SystemCLanguage QUIET)
 if(NOT TARGET SystemC::systemc)

@@ -1,0 +1,63 @@
+#include "scdcnn/data/array_layout.hpp"
+
+#include "scdcnn/data/refuse.hpp"
+
+namespace scdcnn::data {
+
+namespace {
+
+Shape unflatten(const ArrayFile& array, const Shape& network) {
+  const auto values = static_cast<std::int32_t>(array.row_size());
+  if (values != network.size()) {
+    refuse(array.name(),
+           "the network does not fit the data: its input is {}, which is {} values, and an array "
+           "of shape {} has {} for each image",
+           shape_text(network), network.size(), array.header().shape(), values);
+  }
+  if (is_flat(network)) return {1, values, 1};
+  if (network.channels > 1) {
+    refuse(
+        array.name(),
+        "the layout of shape {} is ambiguous: channels may come first or last; reshape the array "
+        "to (N, {}, {}, {}) or (N, {}, {}, {}), whichever it is",
+        array.header().shape(), network.channels, network.height, network.width, network.height,
+        network.width, network.channels);
+  }
+  return network;
+}
+
+int plausibility(const Shape& image, const Shape& network) {
+  if (image == network) return 3;
+  if (image.channels == network.channels && !is_flat(network)) return 2;
+  return image.channels <= 4 ? 1 : 0;
+}
+
+}  // namespace
+
+PixelFormat array_layout(const ArrayFile& array, const Shape& network) {
+  const auto& dimensions = array.header().dimensions;
+  if (dimensions.size() < 2 || dimensions.size() > 4) {
+    refuse(array.name(),
+           "an array of shape {} does not hold images{}; they have shape (N, H, W), (N, H, W, C), "
+           "(N, C, H, W) or (N, values)",
+           array.header().shape(), dimensions.size() == 1 ? " (is it the labels file?)" : "");
+  }
+  const auto axis = [&](std::size_t index) {
+    return index < dimensions.size() ? static_cast<std::int32_t>(dimensions[index]) : 1;
+  };
+  const Shape last{axis(1), axis(2), axis(3)};
+  if (is_flat(last)) return {unflatten(array, network)};
+  if (dimensions.size() == 3) return {last};
+
+  const Shape first{axis(2), axis(3), axis(1)};
+  const int lead = plausibility(first, network) - plausibility(last, network);
+  if (lead == 0) {
+    refuse(array.name(),
+           "the layout of shape {} is ambiguous: NHWC and NCHW suit the network's input of {} "
+           "equally; use images of that size, or flatten them for a network with a flat input",
+           array.header().shape(), shape_text(network));
+  }
+  return lead > 0 ? PixelFormat{first, true} : PixelFormat{last, false};
+}
+
+}  // namespace scdcnn::data

@@ -1,0 +1,13 @@
+// Decides which axes of an array are rows, columns and channels. Neither IDX nor .npy records it,
+// so the network's input decides, and a tie is refused.
+#pragma once
+
+#include "scdcnn/data/array_file.hpp"
+#include "scdcnn/data/preprocessor.hpp"
+
+namespace scdcnn::data {
+
+/// The shape and order of one image. The full scale is left at that of bytes.
+PixelFormat array_layout(const ArrayFile& array, const Shape& network);
+
+}  // namespace scdcnn::data

@@ -1,0 +1,39 @@
+// The bytes of a file, plain or gzip, from front to back. Running out of them is an InputError.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+
+struct gzFile_s;
+
+namespace scdcnn::data {
+
+/// The size on disk. Refuses what is missing, empty or not a regular file.
+std::int64_t checked_file_size(const std::filesystem::path& file);
+
+class ByteStream {
+ public:
+  explicit ByteStream(const std::filesystem::path& file);
+
+  const std::string& name() const { return name_; }
+  std::int64_t position() const;
+  void read(void* out, std::int64_t bytes);
+  std::string read(std::int64_t bytes);
+  void seek(std::int64_t position);
+  /// Refuses the file unless exactly `bytes` follow, and has its checksum verified by the read that
+  /// reaches them. `promise` says who announced them.
+  void expect_remaining(std::int64_t bytes, const std::string& promise);
+
+ private:
+  std::int64_t read_some(void* out, std::int64_t bytes);
+  std::uint32_t size_in_gzip_trailer() const;
+
+  std::string name_;
+  std::int64_t size_on_disk_;
+  std::int64_t end_ = -1;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+};
+
+}  // namespace scdcnn::data

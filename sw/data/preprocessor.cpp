@@ -1,0 +1,124 @@
+#include "scdcnn/data/preprocessor.hpp"
+
+#include <stb_image_resize.h>
+
+#include <algorithm>
+#include <cmath>
+#include <new>
+#include <type_traits>
+
+#include "scdcnn/data/refuse.hpp"
+
+namespace scdcnn::data {
+
+namespace {
+
+struct Strides {
+  std::int64_t row;
+  std::int64_t column;
+  std::int64_t channel;
+
+  Strides(const Shape& shape, bool planar)
+      : row(std::int64_t{shape.width} * (planar ? 1 : shape.channels)),
+        column(planar ? 1 : shape.channels),
+        channel(planar ? shape.pixels() : 1) {}
+};
+
+float value_for_channel(const char* flag, const std::vector<float>& values, std::int32_t channel,
+                        std::int32_t channels) {
+  if (values.size() != 1 && std::ssize(values) != channels) {
+    refuse(flag, "{} values were given for {}-channel images; give one value{}", values.size(),
+           channels, channels > 1 ? ", or one for each channel" : "");
+  }
+  const float value = values[values.size() == 1 ? 0 : static_cast<std::size_t>(channel)];
+  if (!std::isfinite(value)) refuse(flag, "{} is not a finite number", value);
+  return value;
+}
+
+/// Computes only the part of the resized image that the crop keeps, so that the memory needed does
+/// not depend on the aspect ratio.
+template <class Pixel>
+std::vector<Pixel> resize_kept_part(const Pixel* pixels, const PixelFormat& format,
+                                    const Framing& framing, const Shape& kept) {
+  const auto scale = [](const Cut& cut, std::int32_t extent) {
+    return static_cast<float>(static_cast<double>(cut.resized) / extent);
+  };
+  const Shape& shape = format.shape;
+  const int planes = format.planar ? shape.channels : 1;
+  std::vector<Pixel> resized(static_cast<std::size_t>(kept.size()));
+  for (int plane = 0; plane < planes; ++plane) {
+    const int done = stbir_resize_subpixel(
+        pixels + plane * shape.pixels(), shape.width, shape.height, 0,
+        resized.data() + plane * kept.pixels(), kept.width, kept.height, 0,
+        std::is_same_v<Pixel, float> ? STBIR_TYPE_FLOAT : STBIR_TYPE_UINT8, shape.channels / planes,
+        STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP, STBIR_EDGE_CLAMP, STBIR_FILTER_TRIANGLE,
+        STBIR_FILTER_TRIANGLE, STBIR_COLORSPACE_LINEAR, nullptr,
+        scale(framing.columns, shape.width), scale(framing.rows, shape.height),
+        static_cast<float>(framing.columns.first), static_cast<float>(framing.rows.first));
+    if (done == 0) throw std::bad_alloc();
+  }
+  return resized;
+}
+
+}  // namespace
+
+Preprocessor::Preprocessor(const PixelFormat& format, const Request& request, Mismatch mismatch,
+                           const std::string& file)
+    : format_(format),
+      framing_(frame(format.shape, request, mismatch, file)),
+      planar_input_(is_flat(request.shape)) {
+  const Preprocessing& flags = request.preprocessing;
+  const std::int32_t channels = format.shape.channels;
+  if (!std::isfinite(flags.input_range) || flags.input_range <= 0) {
+    refuse("--input-range", "{} is not a positive number; give 1 or 255", flags.input_range);
+  }
+  if (flags.bgr && channels != 3) {
+    refuse("--bgr", "it reorders 3 channels, but the images have {}; leave it out", channels);
+  }
+  for (std::int32_t channel = 0; channel < channels; ++channel) {
+    const double mean = value_for_channel("--mean", flags.mean, channel, channels);
+    const double deviation = value_for_channel("--std", flags.deviation, channel, channels);
+    if (deviation <= 0) {
+      refuse("--std", "pixels cannot be divided by {}; give values above zero", deviation);
+    }
+    channels_.push_back({flags.bgr ? 2 - channel : channel,
+                         static_cast<float>(flags.input_range / (format.full_scale * deviation)),
+                         static_cast<float>((0 - mean) / deviation)});
+  }
+}
+
+template <class Pixel>
+void Preprocessor::apply(const Pixel* pixels, std::span<float> input) const {
+  const auto& [window, rows, columns, resizes] = framing_;
+  const Shape kept{rows.count, columns.count, window.channels};
+  const Strides from(resizes ? kept : format_.shape, format_.planar);
+  const Strides to(window, planar_input_);
+  std::vector<Pixel> resized;
+  if (resizes) resized = resize_kept_part(pixels, format_, framing_, kept);
+  const Pixel* const corner =
+      resizes ? resized.data() : pixels + rows.first * from.row + columns.first * from.column;
+
+  for (std::int32_t y = 0; y < window.height; ++y) {
+    const std::int32_t row = y - rows.border;
+    std::int64_t start = y * to.row;
+    for (const auto [source, gain, offset] : channels_) {
+      float* const out = input.data() + start;
+      if (kept != window) {
+        for (std::int32_t x = 0; x < window.width; ++x) out[x * to.column] = offset;
+      }
+      if (row >= 0 && row < kept.height) {
+        const Pixel* const in = corner + row * from.row + source * from.channel;
+        float* const inside = out + columns.border * to.column;
+        for (std::int32_t x = 0; x < kept.width; ++x) {
+          inside[x * to.column] = static_cast<float>(in[x * from.column]) * gain + offset;
+        }
+      }
+      start += to.channel;
+    }
+  }
+}
+
+template void Preprocessor::apply(const std::uint8_t*, std::span<float>) const;
+template void Preprocessor::apply(const float*, std::span<float>) const;
+
+}  // namespace scdcnn::data

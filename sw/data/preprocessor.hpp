@@ -1,0 +1,46 @@
+// Turns the pixels of one image into a network's input: resize, centre crop, scale, channel order,
+// mean and deviation. Construction checks that the image, the flags and the network agree.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "scdcnn/data/data_set.hpp"
+#include "scdcnn/data/framing.hpp"
+
+namespace scdcnn::data {
+
+struct PixelFormat {
+  Shape shape;
+  /// One channel after another (CHW) instead of interleaved (HWC).
+  bool planar = false;
+  /// The value of white.
+  float full_scale = 255;
+};
+
+class Preprocessor {
+ public:
+  Preprocessor(const PixelFormat& format, const Request& request, Mismatch mismatch,
+               const std::string& file);
+
+  /// `Pixel` is std::uint8_t or float. `input` has the size of the network's input.
+  template <class Pixel>
+  void apply(const Pixel* pixels, std::span<float> input) const;
+
+ private:
+  struct Channel {
+    std::int32_t source;
+    float gain;
+    float offset;
+  };
+
+  PixelFormat format_;
+  Framing framing_;
+  /// A flat input takes its image in CHW order, as PyTorch flattens it.
+  bool planar_input_;
+  std::vector<Channel> channels_;
+};
+
+}  // namespace scdcnn::data
