@@ -3,4 +3,4 @@ scdcnn_part(graph PUBLIC scdcnn::common PRIVATE Eigen3::Eigen fmt::fmt)
 scdcnn_part(import PUBLIC scdcnn::graph PRIVATE onnx_proto fmt::fmt)
 
 scdcnn_part(data PUBLIC scdcnn::common
-  PRIVATE fmt::fmt TBB::tbb ZLIB::ZLIB PkgConfig::Spng PkgConfig::Stb PkgConfig::TurboJpeg)
+  PRIVATE fmt::fmt TBB::tbb ZLIB::ZLIB PkgConfig::Spng PkgConfig::TurboJpeg PkgConfig::Zimg)

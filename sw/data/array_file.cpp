@@ -62,9 +62,9 @@ ArrayFile::ArrayFile(const std::filesystem::path& file)
     refuse(name(), "the array has {} images; the limit is {}", rows(), limits::array_images);
   }
   for (const std::int64_t size : std::span(dimensions).subspan(1)) {
-    if (size > limits::array_image_values / row_size_) {
+    if (size > limits::image_values / row_size_) {
       refuse(name(), "the array has shape {}; the limit is {} values an image", header_.shape(),
-             limits::array_image_values);
+             limits::image_values);
     }
     row_size_ *= size;
   }

@@ -1,5 +1,6 @@
 #include "scdcnn/data/array_layout.hpp"
 
+#include "scdcnn/data/framing.hpp"
 #include "scdcnn/data/refuse.hpp"
 
 namespace scdcnn::data {

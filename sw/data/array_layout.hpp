@@ -3,7 +3,7 @@
 #pragma once
 
 #include "scdcnn/data/array_file.hpp"
-#include "scdcnn/data/preprocessor.hpp"
+#include "scdcnn/data/pixel_format.hpp"
 
 namespace scdcnn::data {
 

@@ -9,6 +9,7 @@
 #include "scdcnn/data/file_names.hpp"
 #include "scdcnn/data/indexed_set.hpp"
 #include "scdcnn/data/pixel_scale.hpp"
+#include "scdcnn/data/preprocessor.hpp"
 #include "scdcnn/data/refuse.hpp"
 
 namespace scdcnn::data {

@@ -9,6 +9,7 @@
 #include <system_error>
 #include <vector>
 
+#include "scdcnn/data/limits.hpp"
 #include "scdcnn/data/refuse.hpp"
 
 namespace scdcnn::data {
@@ -23,6 +24,18 @@ std::int64_t checked_file_size(const std::filesystem::path& file) {
   if (error) refuse(file, "cannot be read as a file: {}", error.message());
   if (size == 0) refuse(file, "the file is empty; copy or download it again");
   return static_cast<std::int64_t>(size);
+}
+
+std::string read_whole_file(const std::filesystem::path& file) {
+  const std::int64_t size = checked_file_size(file);
+  if (size > limits::file_bytes) {
+    refuse(file, "the file has {} bytes; the limit is {}", size, limits::file_bytes);
+  }
+  std::string bytes(static_cast<std::size_t>(size), '\0');
+  if (!std::ifstream(file, std::ios::binary).read(bytes.data(), size)) {
+    refuse(file, "cannot be read: {}", std::generic_category().message(errno));
+  }
+  return bytes;
 }
 
 ByteStream::ByteStream(const std::filesystem::path& file)

@@ -13,6 +13,9 @@ namespace scdcnn::data {
 /// The size on disk. Refuses what is missing, empty or not a regular file.
 std::int64_t checked_file_size(const std::filesystem::path& file);
 
+/// An image file or a list, as it is on disk.
+std::string read_whole_file(const std::filesystem::path& file);
+
 class ByteStream {
  public:
   explicit ByteStream(const std::filesystem::path& file);

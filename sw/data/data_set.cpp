@@ -1,54 +1,73 @@
-// Finds the split that is asked for under a path, and hands it to the reader of its format.
+// Chooses the split to read under a path, and hands it to the reader of its format.
 #include "scdcnn/data/data_set.hpp"
 
-#include <algorithm>
 #include <system_error>
+#include <utility>
 
 #include "scdcnn/data/array_set.hpp"
 #include "scdcnn/data/cifar.hpp"
-#include "scdcnn/data/file_names.hpp"
+#include "scdcnn/data/image_folder.hpp"
+#include "scdcnn/data/label_list.hpp"
 #include "scdcnn/data/refuse.hpp"
+#include "scdcnn/data/splits.hpp"
 
 namespace scdcnn::data {
 
 namespace {
 
-namespace fs = std::filesystem;
+/// A path that cannot be examined goes on as a file, whose reader says why.
+bool is_folder(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  return std::filesystem::is_directory(path, unreadable);
+}
 
-std::unique_ptr<DataSet> open_split(const fs::path& folder, Split split, const Request& request) {
-  std::vector<fs::path> batches;
-  for (const std::string& file : Listing(folder).files) {
-    const DataName name(file);
-    if (name.format == Format::cifar && file.starts_with("data_batch")) {
-      if (split == Split::training) batches.push_back(folder / file);
-    } else if (name.split == split && name.role != Role::labels) {
-      if (name.format == Format::cifar) return open_cifar({folder / file}, request);
-      if (name.format == Format::idx || name.format == Format::npy) {
-        return open_array(folder / file, request);
-      }
-    }
+std::unique_ptr<DataSet> open_location(const Location& location, Split split,
+                                       const Request& request) {
+  if (location.empty()) return nullptr;
+  const std::filesystem::path& path = location.front();
+  const Format format = DataName(path).format;
+  ImageIndex index;
+  if (is_folder(path)) {
+    index = index_image_folder(path, request.classes);
+  } else if (format == Format::list) {
+    index = index_label_list(path, request.classes);
+  } else if (format == Format::image) {
+    index.add(path, path);
+  } else {
+    return format == Format::cifar ? open_cifar(location, request) : open_array(path, request);
   }
-  if (!batches.empty()) return open_cifar(batches, request);
-  const fs::path inner = folder / "cifar-10-batches-bin";
-  return fs::is_directory(inner) ? open_split(inner, split, request) : nullptr;
+  // Calibration takes the first images, which in sorted order are all of one class.
+  if (split == Split::training) index.shuffle();
+  return open_images(path, std::move(index), request);
 }
 
 }  // namespace
 
-std::unique_ptr<DataSet> open_test_split(const fs::path& path, const Request& request) {
-  std::error_code error;
-  if (!fs::is_directory(path, error)) {
-    return DataName(path).format == Format::cifar ? open_cifar({path}, request)
-                                                  : open_array(path, request);
+std::unique_ptr<DataSet> open_test_split(const std::filesystem::path& path,
+                                         const Request& request) {
+  if (!is_folder(path)) return open_location({path}, Split::none, request);
+
+  auto test = open_location(find_split(path, Split::test), Split::test, request);
+  if (test && (test->labelled() || request.classes == 0)) return test;
+  // Competitions keep the test labels to themselves.
+  auto validation = open_location(find_split(path, Split::validation), Split::validation, request);
+  if (validation && (validation->labelled() || !test)) return validation;
+  if (test) return test;
+
+  const Location training = find_split(path, Split::training);
+  if (!training.empty()) {
+    refuse(path,
+           "the folder has a training split, but no test or validation split; add one, or give {} "
+           "itself to run on training images",
+           training.front().native());
   }
-  auto set = open_split(path, Split::test, request);
-  if (!set) refuse(path, "the folder holds no test split");
-  return set;
+  return open_location(find_whole(path), Split::none, request);
 }
 
-std::unique_ptr<DataSet> open_training_split(const fs::path& path, const Request& request) {
-  std::error_code error;
-  return fs::is_directory(path, error) ? open_split(path, Split::training, request) : nullptr;
+std::unique_ptr<DataSet> open_training_split(const std::filesystem::path& path,
+                                             const Request& request) {
+  if (!is_folder(path)) return nullptr;
+  return open_location(find_split(path, Split::training), Split::training, request);
 }
 
 }  // namespace scdcnn::data

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <charconv>
+#include <cmath>
 #include <system_error>
 
 #include "scdcnn/data/limits.hpp"
@@ -20,6 +22,10 @@ std::string lower_case(std::string_view text) {
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   }
   return lower;
+}
+
+std::string extension_of(std::string_view name) {
+  return lower_case(name.substr(std::min(name.rfind('.'), name.size())));
 }
 
 bool among(std::string_view word, std::initializer_list<std::string_view> words) {
@@ -100,10 +106,20 @@ bool mentions_image(std::string_view text) {
 }
 
 bool has_image_extension(std::string_view name) {
-  const std::size_t dot = name.rfind('.');
-  return dot != std::string_view::npos &&
-         std::count(image_extensions.begin(), image_extensions.end(),
-                    lower_case(name.substr(dot))) > 0;
+  return std::count(image_extensions.begin(), image_extensions.end(), extension_of(name)) > 0;
+}
+
+bool has_unread_image_extension(std::string_view name) {
+  return among(extension_of(name),
+               {".bmp", ".gif", ".pgm", ".ppm", ".tif", ".tiff", ".webp", ".heic", ".avif"});
+}
+
+std::optional<double> class_number(std::string_view name) {
+  double number = 0;
+  const char* const end = name.data() + name.size();
+  const auto [stop, error] = std::from_chars(name.data(), end, number);
+  if (error != std::errc{} || stop != end || !std::isfinite(number)) return std::nullopt;
+  return number;
 }
 
 Listing::Listing(const std::filesystem::path& folder) {

@@ -23,11 +23,18 @@ struct DataName {
   Role role = Role::none;
   /// The words that say none of the above, such as "emnist" and "digits", sorted.
   std::vector<std::string> rest;
+
+  bool operator==(const DataName&) const = default;
 };
 
 /// Whether the name of a JPEG or PNG file occurs anywhere in `text`.
 bool mentions_image(std::string_view text);
 bool has_image_extension(std::string_view name);
+/// Whether the name is that of an image in a format that is not read, such as BMP.
+bool has_unread_image_extension(std::string_view name);
+
+/// The number that a folder's name or a list's label spells, if it is one.
+std::optional<double> class_number(std::string_view name);
 
 /// The visible entries of a folder, sorted by name. The files include broken links, so that they
 /// are reported instead of being left out.

@@ -50,18 +50,29 @@ Extent default_extent(const Shape& image, const Shape& window) {
                                  std::int64_t{image.width} * window.height / image.height)};
 }
 
-Cut centre_cut(std::int64_t resized, std::int32_t window) {
-  if (resized < window) {
-    const auto count = static_cast<std::int32_t>(resized);
-    return {resized, 0, count, (window - count) / 2};
+Cut centre_cut(std::int32_t extent, std::int32_t window) {
+  if (extent < window) return {0, extent, (window - extent) / 2};
+  // lrint rounds halves to even, as Python's round does.
+  return {static_cast<std::int32_t>(std::lrint((extent - window) / 2.0)), window, 0};
+}
+
+Shape checked_resize(const Shape& image, const Extent& to, const std::string& file) {
+  if (to.height == image.height && to.width == image.width) return image;
+  if (std::max<std::int64_t>({image.height, image.width, to.height, to.width}) >
+          limits::image_side ||
+      to.height * to.width * image.channels > limits::image_values) {
+    refuse(
+        file,
+        "an image of {} cannot be resized to {}x{}; the limits are {} pixels a side and {} values",
+        shape_text(image), to.height, to.width, limits::image_side, limits::image_values);
   }
-  // llrint rounds halves to even, as Python's round does.
-  return {resized, std::llrint(static_cast<double>(resized - window) / 2), window, 0};
+  return {static_cast<std::int32_t>(to.height), static_cast<std::int32_t>(to.width),
+          image.channels};
 }
 
 void check_side(const char* flag, const std::optional<std::int32_t>& side) {
-  if (side && (*side < 1 || *side > limits::side)) {
-    refuse(flag, "{} is out of range; give a side from 1 to {} pixels", *side, limits::side);
+  if (side && (*side < 1 || *side > limits::flag_side)) {
+    refuse(flag, "{} is out of range; give a side from 1 to {} pixels", *side, limits::flag_side);
   }
 }
 
@@ -129,14 +140,9 @@ Framing frame(const Shape& image, const Request& request, Mismatch mismatch,
     extent = default_extent(image, window);
   }
 
-  const bool resizes = extent.height != image.height || extent.width != image.width;
-  if (resizes && (std::max(image.height, image.width) > limits::resized_side ||
-                  image.channels > limits::resized_channels)) {
-    refuse(file, "images of {} cannot be resized; the limits are {} pixels a side and {} channels",
-           shape_text(image), limits::resized_side, limits::resized_channels);
-  }
-  return {window, centre_cut(extent.height, window.height), centre_cut(extent.width, window.width),
-          resizes};
+  const Shape resized = checked_resize(image, extent, file);
+  return {resized, window, centre_cut(resized.height, window.height),
+          centre_cut(resized.width, window.width)};
 }
 
 }  // namespace scdcnn::data

@@ -14,21 +14,19 @@ enum class Mismatch { refuse, resize };
 
 /// The centre crop along one axis.
 struct Cut {
-  /// The extent after resizing.
-  std::int64_t resized = 0;
   /// The first position that is kept, and how many are.
-  std::int64_t first = 0;
+  std::int32_t first = 0;
   std::int32_t count = 0;
   /// The black border before them, when the crop is larger than the image.
   std::int32_t border = 0;
 };
 
 struct Framing {
+  Shape resized;
   /// The network's input, or the image that a flat input stands for.
   Shape window;
   Cut rows;
   Cut columns;
-  bool resizes = false;
 };
 
 /// Whether a shape is a plain vector.

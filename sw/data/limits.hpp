@@ -7,7 +7,8 @@
 namespace scdcnn::data::limits {
 
 inline constexpr std::int64_t array_images = 1 << 24;
-inline constexpr std::int64_t array_image_values = 1 << 27;
+/// In an array, or after resizing.
+inline constexpr std::int64_t image_values = 1 << 27;
 inline constexpr std::int64_t npy_header_bytes = 1 << 16;
 inline constexpr std::int64_t image_files = 1 << 22;
 inline constexpr std::int64_t image_file_pixels = 1 << 26;
@@ -16,9 +17,8 @@ inline constexpr std::int64_t file_bytes = 1 << 28;
 inline constexpr std::int64_t line_bytes = 4096;
 inline constexpr int folder_depth = 8;
 /// The value of --resize or --crop.
-inline constexpr std::int32_t side = 1 << 14;
-/// Either side of an image that is resized.
-inline constexpr std::int32_t resized_side = 1 << 16;
-inline constexpr std::int32_t resized_channels = 64;
+inline constexpr std::int32_t flag_side = 1 << 14;
+/// Either side of an image file, or of an array's image that is resized.
+inline constexpr std::int32_t image_side = 1 << 16;
 
 }  // namespace scdcnn::data::limits

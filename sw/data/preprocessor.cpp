@@ -1,28 +1,13 @@
 #include "scdcnn/data/preprocessor.hpp"
 
-#include <stb_image_resize.h>
-
-#include <algorithm>
 #include <cmath>
-#include <new>
-#include <type_traits>
 
 #include "scdcnn/data/refuse.hpp"
+#include "scdcnn/data/resize.hpp"
 
 namespace scdcnn::data {
 
 namespace {
-
-struct Strides {
-  std::int64_t row;
-  std::int64_t column;
-  std::int64_t channel;
-
-  Strides(const Shape& shape, bool planar)
-      : row(std::int64_t{shape.width} * (planar ? 1 : shape.channels)),
-        column(planar ? 1 : shape.channels),
-        channel(planar ? shape.pixels() : 1) {}
-};
 
 float value_for_channel(const char* flag, const std::vector<float>& values, std::int32_t channel,
                         std::int32_t channels) {
@@ -33,31 +18,6 @@ float value_for_channel(const char* flag, const std::vector<float>& values, std:
   const float value = values[values.size() == 1 ? 0 : static_cast<std::size_t>(channel)];
   if (!std::isfinite(value)) refuse(flag, "{} is not a finite number", value);
   return value;
-}
-
-/// Computes only the part of the resized image that the crop keeps, so that the memory needed does
-/// not depend on the aspect ratio.
-template <class Pixel>
-std::vector<Pixel> resize_kept_part(const Pixel* pixels, const PixelFormat& format,
-                                    const Framing& framing, const Shape& kept) {
-  const auto scale = [](const Cut& cut, std::int32_t extent) {
-    return static_cast<float>(static_cast<double>(cut.resized) / extent);
-  };
-  const Shape& shape = format.shape;
-  const int planes = format.planar ? shape.channels : 1;
-  std::vector<Pixel> resized(static_cast<std::size_t>(kept.size()));
-  for (int plane = 0; plane < planes; ++plane) {
-    const int done = stbir_resize_subpixel(
-        pixels + plane * shape.pixels(), shape.width, shape.height, 0,
-        resized.data() + plane * kept.pixels(), kept.width, kept.height, 0,
-        std::is_same_v<Pixel, float> ? STBIR_TYPE_FLOAT : STBIR_TYPE_UINT8, shape.channels / planes,
-        STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP, STBIR_EDGE_CLAMP, STBIR_FILTER_TRIANGLE,
-        STBIR_FILTER_TRIANGLE, STBIR_COLORSPACE_LINEAR, nullptr,
-        scale(framing.columns, shape.width), scale(framing.rows, shape.height),
-        static_cast<float>(framing.columns.first), static_cast<float>(framing.rows.first));
-    if (done == 0) throw std::bad_alloc();
-  }
-  return resized;
 }
 
 }  // namespace
@@ -89,14 +49,14 @@ Preprocessor::Preprocessor(const PixelFormat& format, const Request& request, Mi
 
 template <class Pixel>
 void Preprocessor::apply(const Pixel* pixels, std::span<float> input) const {
-  const auto& [window, rows, columns, resizes] = framing_;
+  const auto& [resized_shape, window, rows, columns] = framing_;
   const Shape kept{rows.count, columns.count, window.channels};
-  const Strides from(resizes ? kept : format_.shape, format_.planar);
-  const Strides to(window, planar_input_);
   std::vector<Pixel> resized;
-  if (resizes) resized = resize_kept_part(pixels, format_, framing_, kept);
-  const Pixel* const corner =
-      resizes ? resized.data() : pixels + rows.first * from.row + columns.first * from.column;
+  if (resized_shape != format_.shape) resized = resize(pixels, format_, resized_shape);
+  const Strides from(resized_shape, format_.planar || !resized.empty());
+  const Strides to(window, planar_input_);
+  const Pixel* const corner = (resized.empty() ? pixels : resized.data()) + rows.first * from.row +
+                              columns.first * from.column;
 
   for (std::int32_t y = 0; y < window.height; ++y) {
     const std::int32_t row = y - rows.border;

@@ -9,16 +9,9 @@
 
 #include "scdcnn/data/data_set.hpp"
 #include "scdcnn/data/framing.hpp"
+#include "scdcnn/data/pixel_format.hpp"
 
 namespace scdcnn::data {
-
-struct PixelFormat {
-  Shape shape;
-  /// One channel after another (CHW) instead of interleaved (HWC).
-  bool planar = false;
-  /// The value of white.
-  float full_scale = 255;
-};
 
 class Preprocessor {
  public:
