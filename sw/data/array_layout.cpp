@@ -28,8 +28,9 @@ Shape unflatten(const ArrayFile& array, const Shape& network) {
 }
 
 int plausibility(const Shape& image, const Shape& network) {
-  if (image == network) return 3;
-  if (image.channels == network.channels && !is_flat(network)) return 2;
+  if (image == network) return 4;
+  if (image.channels == network.channels && !is_flat(network)) return 3;
+  if (image.channels == 1 || image.channels == 3) return 2;
   return image.channels <= 4 ? 1 : 0;
 }
 

@@ -1,0 +1,104 @@
+// NumPy files: element types, layouts, the scale of floats and labels.
+#include <limits>
+
+#include "fixtures.hpp"
+
+namespace scdcnn::data {
+namespace {
+
+class Npy : public DataTest {
+ protected:
+  static std::string floats(const std::vector<float>& values) {
+    return npy("<f4", "(" + std::to_string(values.size() / 4) + ", 2, 2)", raw(values));
+  }
+};
+
+TEST_F(Npy, ReadsEveryVersionAndElementType) {
+  const auto expected = ElementsAre(0, 1, 100, 255);
+  for (const int version : {1, 2, 3}) {
+    EXPECT_THAT(pixels_of("a.npy", npy("|u1", "(1, 2, 2)", bytes({0, 1, 100, 255}), version)),
+                expected);
+  }
+  const auto typed = [&](const std::string& type, const std::string& data) {
+    return pixels_of("a.npy", npy(type, "(1L, 4L)", data));
+  };
+  EXPECT_THAT(typed("<f8", raw<double>({0, 1, 100, 255})), expected);
+  EXPECT_THAT(typed("<f2", raw<std::uint16_t>({0, 0x3c00, 0x5640, 0x5bf8})), expected);
+  EXPECT_THAT(typed("<i8", raw<std::int64_t>({0, 1, 100, 255})), expected);
+  EXPECT_THAT(typed(">u2", bytes({0, 0, 0, 1, 0, 100, 0, 255})), expected);
+  EXPECT_THAT(typed("|b1", bytes({0, 1, 1, 0})), ElementsAre(0, 255, 255, 0));
+  flags.input_range = 1;
+  EXPECT_THAT(typed("<f2", raw<std::uint16_t>({1, 0xc000, 0x3400, 0})),
+              ElementsAre(0x1p-24F, -2, 0.25F, 0));
+}
+
+TEST_F(Npy, TellsChannelsFirstFromChannelsLast) {
+  request.shape = {2, 2, 3};
+  const std::string hwc = bytes({1, 5, 9, 2, 6, 10, 3, 7, 11, 4, 8, 12});
+  const std::string chw = bytes({1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12});
+  EXPECT_EQ(pixels_of("last.npy", npy("|u1", "(1, 2, 2, 3)", hwc)), levels(hwc));
+  EXPECT_EQ(pixels_of("first.npy", npy("|u1", "(1, 3, 2, 2)", chw)), levels(hwc));
+  EXPECT_THAT(opening("flat.npy", npy("|u1", "(1, 12)", chw)), refuses("ambiguous", "reshape"));
+  request.shape = {3, 3, 3};
+  EXPECT_THAT(opening("cube.npy", npy("|u1", "(1, 3, 3, 3)", noise(27))), refuses("ambiguous"));
+  request.shape = {1, 1, 75};
+  EXPECT_EQ(pixels_of("a.npy", npy("|u1", "(1, 3, 5, 5)", noise(75))), levels(noise(75)));
+}
+
+TEST_F(Npy, ScalesFloatsOnce) {
+  for (const float range : {1.0F, 255.0F}) {
+    flags.input_range = range;
+    const std::vector<float> expected{0, 0.2F * range, 0.4F * range, range};
+    EXPECT_THAT(pixels_of("a.npy", floats({0, 0.2F, 0.4F, 1})),
+                Pointwise(FloatNear(1e-4F), expected));
+    EXPECT_THAT(pixels_of("a.npy", floats({0, 51, 102, 255})),
+                Pointwise(FloatNear(1e-4F), expected));
+  }
+}
+
+TEST_F(Npy, NeverNormalisesTwice) {
+  for (const std::vector<float>& values : {std::vector{-0.4F, 0.F, 1.F, 2.8F}, {0, 1, 2, 3}}) {
+    flags = {};
+    EXPECT_EQ(pixels_of("a.npy", floats(values)), values);
+    flags.mean = {0.5F};
+    EXPECT_THAT(opening(), refuses("normalised already", "--mean"));
+    flags = {};
+    flags.input_range = 255;
+    EXPECT_THAT(opening(), refuses("normalised already"));
+  }
+}
+
+TEST_F(Npy, RefusesValuesAndHeadersThatItCannotUse) {
+  const float nan = std::numeric_limits<float>::quiet_NaN();
+  EXPECT_THAT(opening("a.npy", floats({0, 0, 0, 0, 0, nan, 0, 0})),
+              refuses("image 1", "not finite"));
+  EXPECT_THAT(opening("a.npy", npy("<u2", "(1, 4)", raw<std::uint16_t>({0, 0, 0, 256}))),
+              refuses("pixel of 256"));
+  EXPECT_THAT(opening("a.npy", npy("|O", "(1, 4)", "")), refuses("dtype '|O'"));
+  EXPECT_THAT(opening("a.npy", npy("<c8", "(1, 4)", "")), refuses("dtype '<c8'"));
+  EXPECT_THAT(opening("a.npy", npy("|u1", "(1, -4)", "")), refuses("tuple of sizes"));
+  EXPECT_THAT(opening("a.npy", npy("|u1", "(1, 4)", "abcd", 4)), refuses("version 4"));
+  EXPECT_THAT(opening("a.npy", npy("|u1", "(1, 2, 2)", "abcd", 1, "True")), refuses("Fortran"));
+  EXPECT_THAT(opening("a.npy", npy("|u1", "(2, 4)", "abcd")), refuses("truncated"));
+  EXPECT_THAT(opening("a.npy", "\x93NUMPY" + bytes({2, 0, 0, 0, 0, 127})), refuses("limit"));
+}
+
+TEST_F(Npy, ReadsIndexAndOneHotLabels) {
+  folder.write("x.npy", npy("|u1", "(2, 4)", noise(8)));
+  EXPECT_FALSE(open()->labelled());
+  for (const std::string& labels :
+       {npy("<i8", "(2,)", raw<std::int64_t>({2, 0})), npy("|u1", "(2, 1)", bytes({2, 0})),
+        npy("<f4", "(2, 3)", raw<float>({0, 0, 1, 1, 0, 0}))}) {
+    folder.write("y.npy", labels);
+    EXPECT_THAT(read().labels, ElementsAre(2, 0));
+  }
+  folder.write("y.npy", npy("|u1", "(2, 2)", bytes({0, 1, 1, 1})));
+  EXPECT_THAT(opening(), refuses("y.npy", "image 1 is not one-hot"));
+  folder.write("y.npy", npy("<f4", "(2,)", raw<float>({1, 2.5F})));
+  EXPECT_THAT(opening(), refuses("image 1 has label 2.5"));
+  folder.write("y.npy", npy("|i1", "(2,)", bytes({-1, 0})));
+  EXPECT_THAT(opening(), refuses("image 0 has label -1"));
+}
+
+}  // namespace
+}  // namespace scdcnn::data
