@@ -13,6 +13,11 @@ target_compile_definitions(PkgConfig::Highway INTERFACE
   HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 add_library(scdcnn::highway ALIAS PkgConfig::Highway)
 
+find_package(ZLIB REQUIRED)
+pkg_check_modules(Spng REQUIRED IMPORTED_TARGET spng)
+pkg_check_modules(TurboJpeg REQUIRED IMPORTED_TARGET libturbojpeg)
+pkg_check_modules(Zimg REQUIRED IMPORTED_TARGET zimg)
+
 find_package(SystemCLanguage QUIET)
 if(NOT TARGET SystemC::systemc)
   pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET GLOBAL systemc)

@@ -25,3 +25,4 @@ scdcnn_part(onnx_builder PRIVATE scdcnn::common onnx_proto)
 
 scdcnn_tests(graph LINK scdcnn::graph Eigen3::Eigen)
 scdcnn_tests(import LINK scdcnn::import scdcnn::onnx_builder)
+scdcnn_tests(data LINK scdcnn::data ZLIB::ZLIB PkgConfig::Spng PkgConfig::TurboJpeg)
