@@ -18,6 +18,9 @@ include(cmake/Dependencies.cmake)
 include(cmake/Parts.cmake)
 
 add_subdirectory(models)
+add_subdirectory(traces)
+add_subdirectory(sw/driver)
+add_subdirectory(platform)
 add_subdirectory(sw)
 
 if(SCDCNN_TESTS)

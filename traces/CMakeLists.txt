@@ -1,0 +1,1 @@
+scdcnn_part(. PUBLIC scdcnn::accelerator)
