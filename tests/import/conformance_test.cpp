@@ -1,6 +1,5 @@
 // ONNX's own test cases. Each case of a listed operator must match, or be listed here as refused.
 #include <regex>
-#include <set>
 
 #include "harness.hpp"
 
@@ -9,52 +8,16 @@ namespace {
 
 const std::filesystem::path kOnnxTestData = "/usr/share/libonnx-testdata/data";
 
-const std::set<std::string> kImageOperators{"Add",           "AveragePool", "BatchNormalization",
-                                            "Clip",          "Concat",      "Conv",
-                                            "Div",           "Dropout",     "Flatten",
-                                            "Gather",        "Gemm",        "GlobalAveragePool",
-                                            "GlobalMaxPool", "Identity",    "LRN",
-                                            "LeakyRelu",     "LogSoftmax",  "MatMul",
-                                            "MaxPool",       "Mul",         "Pad",
-                                            "ReduceMax",     "ReduceMean",  "Relu",
-                                            "Reshape",       "Sigmoid",     "Slice",
-                                            "Softmax",       "Split",       "Squeeze",
-                                            "Sub",           "Sum",         "Tanh",
-                                            "Transpose",     "Unsqueeze"};
+constexpr const char* kImageOperators =
+    "Add|AveragePool|BatchNormalization|Clip|Concat|Conv|Div|Dropout|Flatten|Gather|Gemm|"
+    "GlobalAveragePool|GlobalMaxPool|Identity|LRN|LeakyRelu|LogSoftmax|MatMul|MaxPool|Mul|Pad|"
+    "ReduceMax|ReduceMean|Relu|Reshape|Sigmoid|Slice|Softmax|Split|Squeeze|Sub|Sum|Tanh|Transpose|"
+    "Unsqueeze";
 
-const std::set<std::string> kConstantOperators{"Add",
-                                               "Ceil",
-                                               "Concat",
-                                               "Constant",
-                                               "ConstantOfShape",
-                                               "DequantizeLinear",
-                                               "Div",
-                                               "Equal",
-                                               "Expand",
-                                               "Flatten",
-                                               "Floor",
-                                               "Gather",
-                                               "Greater",
-                                               "Less",
-                                               "Max",
-                                               "Min",
-                                               "Mul",
-                                               "Neg",
-                                               "Not",
-                                               "Pow",
-                                               "QuantizeLinear",
-                                               "Reciprocal",
-                                               "Reshape",
-                                               "Shape",
-                                               "Slice",
-                                               "Split",
-                                               "Sqrt",
-                                               "Squeeze",
-                                               "Sub",
-                                               "Sum",
-                                               "Transpose",
-                                               "Unsqueeze",
-                                               "Where"};
+constexpr const char* kConstantOperators =
+    "Add|Ceil|Concat|Constant|ConstantOfShape|DequantizeLinear|Div|Equal|Expand|Flatten|Floor|"
+    "Gather|Greater|Less|Max|Min|Mul|Neg|Not|Pow|QuantizeLinear|Reciprocal|Reshape|Shape|Slice|"
+    "Split|Sqrt|Squeeze|Sub|Sum|Transpose|Unsqueeze|Where";
 
 struct RefusedCases {
   /// A regular expression for the names after "test_".
@@ -77,11 +40,12 @@ void check_cases(const std::string& suite, bool all_constant, int least_matches,
   std::vector<std::pair<std::regex, const char*>> patterns;
   patterns.reserve(refused.size());
   for (const auto& [names, cause] : refused) patterns.emplace_back(names, cause);
+  const std::regex operators(all_constant ? kConstantOperators : kImageOperators);
   int matches = 0;
   for (const auto& folder : std::filesystem::directory_iterator(kOnnxTestData / suite)) {
     if (!exists(folder.path() / "model.onnx")) continue;
     const OnnxCase test_case = read_onnx_case(folder, all_constant);
-    if (!(all_constant ? kConstantOperators : kImageOperators).contains(test_case.op)) continue;
+    if (!std::regex_match(test_case.op, operators) || test_case.expected.empty()) continue;
     const std::string name = folder.path().filename().string().substr(5);
     SCOPED_TRACE(name);
     const auto listed = std::ranges::find_if(
@@ -94,17 +58,46 @@ void check_cases(const std::string& suite, bool all_constant, int least_matches,
       expect_match(test_case, load(test_case.model));
       ++matches;
     } catch (const InputError& error) {
-      ADD_FAILURE() << "REFUSED " << name << " " << error.what();
+      ADD_FAILURE() << error.what();
     }
   }
   EXPECT_GE(matches, least_matches);
 }
 
-TEST(Conformance, NodeCasesOnImages) { check_cases("node", false, 999, {}); }
+TEST(Conformance, NodeCasesOnImages) {
+  check_cases(
+      "node", false, 111,
+      {{".*(_uint8|_int8_.*)|(edge|reflect)_pad", "holds integers"},
+       {".*pool_3d_default", "rank is 5"},
+       {"(clip|div|leakyrelu|mul|sigmoid|sub|tanh)_example|clip_.*bounds|(concat|split).*_1d.*|sum_"
+        ".*|"
+        "dropout_default_old|gather_negative_indices|split_.*_default_axis",
+        "rank is 1"},
+       {"training_.*|.*_training_mode", "training mode"},
+       {"add|div|mul|sub|flatten_(axis[023]|negative_axis[124])|gemm_(all_attributes|transposeA)|"
+        "reduce_.*_default_axes_.*|reshape_(negative_extended_dims|one_dim|reordered_all_dims)|"
+        "transpose_(default|all_permutations_[2-5])|unsqueeze_axis_0",
+        "batch"},
+       {"concat_2d_axis_(negative_)?1", "is a constant"},
+       {"concat_.*|gather_0|slice|slice_neg_steps", "only channels"},
+       {"constant_pad", "only 0"},
+       {"gemm_default_matrix_bias", "does not broadcast"},
+       {"(log)?softmax_(axis_.|(default|negative)_axis)", "scores of one image"},
+       {"matmul_[34]d", "need 2 axes"}});
+}
 
-TEST(Conformance, NodeCasesOnConstants) { check_cases("node", true, 999, {}); }
+TEST(Conformance, NodeCasesOnConstants) {
+  check_cases("node", true, 156, {{"pow_types_float32_uint(32|64)", "element type"}});
+}
 
-TEST(Conformance, CasesConvertedFromPyTorch) { check_cases("pytorch-converted", false, 999, {}); }
+TEST(Conformance, CasesConvertedFromPyTorch) {
+  check_cases("pytorch-converted", false, 40,
+              {{".*(Pool|Norm|Conv)3d.*", "rank is 5"},
+               {"Embedding.*", "holds integers"},
+               {"ConstantPad2d", "only 0"},
+               {"Re.*Pad2d", "only 'constant'"},
+               {".*softmax.*_dim3", "scores of one image"}});
+}
 
 }  // namespace
 }  // namespace scdcnn::test

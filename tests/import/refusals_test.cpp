@@ -26,7 +26,7 @@ TEST(Refusals, FilesThatAreNotModels) {
 TEST(Refusals, InputsAndOutputs) {
   EXPECT_THAT(loading(OnnxBuilder({1, 3, kSymbolic, 8})),
               refuses("input 'input'", "axis 2", "fixed"));
-  EXPECT_THAT(loading(OnnxBuilder({1, 3, 4, 4, 4})), refuses("5 axes"));
+  EXPECT_THAT(loading(OnnxBuilder({1, 3, 4, 4, 4})), refuses("rank is 5"));
   OnnxBuilder two_inputs({1, 2});
   two_inputs.add_input("other", {1, 2});
   EXPECT_THAT(loading(two_inputs), refuses("2 inputs"));

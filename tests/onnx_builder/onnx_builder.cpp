@@ -94,13 +94,16 @@ Floats widen_raw(const std::string& bytes) {
   return {values.begin(), values.end()};
 }
 
-/// Empty for the types that no passing case has.
+/// Empty for other types, such as float16 and strings.
 Floats values_of(const onnx::TensorProto& tensor) {
   switch (tensor.data_type()) {
     case onnx::TensorProto::FLOAT: return widen_raw<float>(tensor.raw_data());
     case onnx::TensorProto::DOUBLE: return widen_raw<double>(tensor.raw_data());
     case onnx::TensorProto::BOOL:
     case onnx::TensorProto::UINT8: return widen_raw<std::uint8_t>(tensor.raw_data());
+    case onnx::TensorProto::INT8: return widen_raw<std::int8_t>(tensor.raw_data());
+    case onnx::TensorProto::UINT16: return widen_raw<std::uint16_t>(tensor.raw_data());
+    case onnx::TensorProto::INT16: return widen_raw<std::int16_t>(tensor.raw_data());
     case onnx::TensorProto::INT32: return widen_raw<std::int32_t>(tensor.raw_data());
     case onnx::TensorProto::INT64: return widen_raw<std::int64_t>(tensor.raw_data());
     default: return {};

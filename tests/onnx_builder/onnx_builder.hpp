@@ -93,6 +93,7 @@ struct OnnxCase {
   std::string model;
   Ints input_dims;
   Floats input;
+  /// Empty for an empty tensor, and for a type that is not read here.
   Floats expected;
 };
 

@@ -73,6 +73,7 @@ Tensor average_squares(Call& call) {
       call.get<std::string>("auto_pad", "NOTSET") != "NOTSET") {
     refuse_broken_lrn();
   }
+  call.translation().layout_proved = true;
   Dims centred(2 * rank);
   centred[2] = (size - 1) / 2;
   centred[rank + 2] = size / 2;

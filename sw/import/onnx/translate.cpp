@@ -75,7 +75,7 @@ Dims input_dims(const OnnxInput& input) {
   }
   Dims dims = input.dims;
   if (dims.size() < 2 || dims.size() > 4) {
-    refuse("it has {} axes, and needs a batch axis and 1 to 3 more", dims.size());
+    refuse("its rank is {}, and it needs a batch axis and 1 to 3 more", dims.size());
   }
   dims[0] = checked_extent(std::max<std::int64_t>(dims[0], 1), "the batch");
   for (std::size_t axis = 1; axis < dims.size(); ++axis) {
