@@ -23,6 +23,18 @@ endfunction()
 
 scdcnn_part(onnx_builder PRIVATE scdcnn::common onnx_proto)
 
-scdcnn_tests(graph LINK scdcnn::graph Eigen3::Eigen)
+scdcnn_tests(graph LINK scdcnn::graph scdcnn::highway)
 scdcnn_tests(import LINK scdcnn::import scdcnn::onnx_builder)
 scdcnn_tests(data LINK scdcnn::data ZLIB::ZLIB PkgConfig::Spng PkgConfig::TurboJpeg)
+
+# The fuzzers are always compiled, so that they keep up with the readers. Only Clang can link them.
+foreach(reader onnx topology data)
+  if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+    add_executable(fuzz_${reader} fuzz/fuzz_${reader}.cpp)
+    target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${reader} OBJECT fuzz/fuzz_${reader}.cpp)
+  endif()
+  target_link_libraries(fuzz_${reader} PRIVATE scdcnn::import scdcnn::data)
+  scdcnn_strict_warnings(fuzz_${reader})
+endforeach()

@@ -1,4 +1,4 @@
-// The float reference's convolution: matrix products on bands of unrolled windows.
+// The float reference's convolution: finds each window and hands it to a vector kernel.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 namespace scdcnn::graph {
 
-/// The order of each sum depends on the layer alone, never on `images` or on the machine's caches.
+/// The order of each sum depends on the layer alone, never on `images` or on the machine.
 void convolve(const Convolution& op, const Shape& input_shape, const Shape& output_shape,
               std::int64_t images, const float* input, float* output);
 

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
-#include <Eigen/Core>
 #include <cmath>
 #include <random>
 
@@ -73,14 +73,14 @@ void expect_naive_result(const Graph& graph) {
       << describe(graph, graph.nodes[1]);
 }
 
-/// One for each path: several bands, dense, pointwise, depthwise, groups, and a tiny product.
+/// One for each path: padded, dense, pointwise, depthwise, groups, and several panels.
 std::vector<Graph> convolutions_of_each_kind() {
-  return {convolution({33, 31, 37}, {{3, 1, 1, 1, 1}, {3, 1, 1, 1, 1}}, 7),
+  return {convolution({13, 11, 37}, {{3, 1, 1, 1, 1}, {3, 1, 1, 1, 1}}, 7),
           convolution({5, 5, 45}, {{5}, {5}}, 35),
           convolution({3, 3, 600}, {}, 14, 2),
           convolution({7, 6, 9}, {{3, 2, 1, 1, 1}, {3, 1, 2, 2, 0}}, 9, 9),
           convolution({6, 7, 6}, {{2}, {3}}, 15, 3),
-          convolution({2, 2, 2}, {{1}, {2}}, 3)};
+          convolution({2, 2, 2}, {{1}, {2}}, 64 + 37)};
 }
 
 TEST(Convolution, EqualsNaiveSumsOnEachPath) {
@@ -117,13 +117,16 @@ TEST(Convolution, GivesTheSameBitsForAnyNumberOfImages) {
   }
 }
 
-TEST(Convolution, GivesTheSameBitsForAnyCacheSizes) {
+TEST(Convolution, GivesTheSameBitsForEverySimdTarget) {
   for (const Graph& graph : convolutions_of_each_kind()) {
     const Values image = seeded(graph.input_shape().size(), 5);
-    Eigen::setCpuCacheSizes(4 << 10, 32 << 10, 256 << 10);
-    const Values with_small_caches = evaluate(graph, image);
-    Eigen::setCpuCacheSizes(128 << 10, 4 << 20, 64 << 20);
-    EXPECT_EQ(evaluate(graph, image), with_small_caches) << describe(graph, graph.nodes[1]);
+    const Values on_best_target = evaluate(graph, image);
+    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_EQ(evaluate(graph, image), on_best_target)
+          << describe(graph, graph.nodes[1]) << " on " << hwy::TargetName(target);
+    }
+    hwy::SetSupportedTargetsForTest(0);
   }
 }
 
