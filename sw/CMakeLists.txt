@@ -9,3 +9,10 @@ scdcnn_part(data PUBLIC scdcnn::common
   PRIVATE fmt::fmt TBB::tbb ZLIB::ZLIB PkgConfig::Spng PkgConfig::TurboJpeg PkgConfig::Zimg)
 
 scdcnn_part(compiler PUBLIC scdcnn::graph scdcnn::schedule PRIVATE fmt::fmt)
+
+scdcnn_part(files PUBLIC scdcnn::common PRIVATE fmt::fmt)
+# The program looks for presets and the built-in network beside its own folder.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/scdcnn SYMBOLIC)
+
+scdcnn_part(config PUBLIC scdcnn::compiler scdcnn::cost PRIVATE scdcnn::files Boost::json fmt::fmt)

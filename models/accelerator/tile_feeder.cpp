@@ -61,6 +61,7 @@ Dma::Ticket TileFeeder::store(const Staged& staged) {
 
 std::uint64_t TileFeeder::base_of(const Operand& operand) const {
   const auto offset = static_cast<std::uint64_t>(operand.offset);
+  if (operand.space == Space::kProgram) return job_.program + offset;
   if (operand.space == Space::kInput) return job_.input + offset;
   return (operand.space == Space::kOutput ? job_.output : job_.work) + offset;
 }

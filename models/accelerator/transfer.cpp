@@ -6,7 +6,7 @@ Transfer tensor_transfer(const Operand& operand, std::uint64_t base, const Box& 
   const Bytes code = operand.format.bytes();
   const Bytes pixel = operand.shape.channels * code;
   const Bytes row = operand.shape.width * pixel;
-  const Bytes image = operand.image_bytes();
+  const Bytes image = operand.space == Space::kProgram ? 0 : operand.image_bytes();
 
   Transfer transfer;
   transfer.address =

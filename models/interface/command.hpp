@@ -26,8 +26,9 @@ enum class Opcode : std::int32_t {
   kAdd,
 };
 
-/// Which base address an offset counts from.
-enum class Space : std::int32_t { kScratchpad, kWork, kInput, kOutput };
+/// Which base address an offset counts from. A tensor in kProgram is a constant: all images of a job
+/// read the same one.
+enum class Space : std::int32_t { kScratchpad, kWork, kInput, kOutput, kProgram };
 
 /// A batch of tensors, one image after another.
 struct Operand {

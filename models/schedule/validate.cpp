@@ -166,10 +166,11 @@ std::string_view find_fault(const Command& command, const scdcnn_image_header& h
         return inside(operand.offset, bytes, scdcnn_tensor_bytes(&header.input) * header.batch);
       case Space::kOutput:
         return inside(operand.offset, bytes, scdcnn_tensor_bytes(&header.output) * header.batch);
+      case Space::kProgram: return inside(operand.offset, operand.image_bytes(), header.image_bytes);
     }
     return false;
   };
-  if (!fits(command.input) || !fits(command.output) || command.output.space == Space::kInput ||
+  if (!fits(command.input) || !fits(command.output) || command.output.space == Space::kInput || command.output.space == Space::kProgram ||
       (command.opcode == Opcode::kAdd && !fits(command.addend))) {
     return "a tensor lies outside its memory";
   }

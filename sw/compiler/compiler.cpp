@@ -24,6 +24,9 @@ void lay_out_image(Program& program) {
     command.table_offset = reserve(command.table_entries * Bytes{sizeof(std::int32_t)});
     command.channels_offset = reserve(command.shape.channels * Bytes{sizeof(ChannelRegisters)});
     command.weights_offset = reserve(command.shape.channels * command.filter_bytes());
+    if (command.input.space == Space::kProgram) {
+      command.input.offset = reserve(command.input.image_bytes());
+    }
   }
   program.header.image_bytes = static_cast<std::uint64_t>(end);
 }

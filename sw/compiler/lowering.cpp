@@ -50,7 +50,7 @@ class Lowering {
     for (const graph::Node& node : graph_.nodes) {
       if (!node.inputs.empty()) names.push_back(node.name);
     }
-    for (const auto& [name, numerics] : settings_.layers) {
+    for (const auto& [name, change] : settings_.layers) {
       if (std::find(names.begin(), names.end(), name) != names.end()) continue;
       throw InputError(fmt::format(
           "the configuration has settings for layer '{}', which the network lacks; the nearest is "
@@ -64,8 +64,7 @@ class Lowering {
     const NodeId input = node.inputs.front();
     const bool follows = is_stage(node) && readers_[input] == 1 && layer_of_[input];
     Numerics numerics = follows ? numerics_of_.at(input) : settings_.numerics;
-    if (const auto own = settings_.layers.find(node.name); own != settings_.layers.end())
-      numerics = own->second;
+    if (settings_.layers.contains(node.name)) settings_.layers.at(node.name)(numerics);
     numerics_of_[id] = numerics;
 
     if (!is_stage(node)) return start_layer(id, numerics);
@@ -147,7 +146,7 @@ class Lowering {
     wiring.output = layer.output();
     const auto operand = [&](NodeId id) {
       return Operand{.shape = graph_.nodes[id].shape,
-                     .format = {readers_[id] == 0 ? kScoreBits : settings_.value_bits, 1}};
+                     .format = {id + 1 == graph_.nodes.size() ? kScoreBits : settings_.value_bits, 1}};
     };
     command.input = operand(wiring.input);
     command.addend = operand(wiring.addend);

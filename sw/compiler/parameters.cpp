@@ -49,6 +49,14 @@ void store(Program& program, Bytes offset, const std::vector<T>& items) {
               program.image.data() + offset);
 }
 
+void store_constant(Program& program, const Operand& operand, const std::vector<float>& numbers,
+                    double range) {
+  std::vector<std::int32_t> values(numbers.size());
+  std::transform(numbers.begin(), numbers.end(), values.begin(),
+                 [range](float number) { return to_value(number, range); });
+  operand.format.encode(values.data(), std::ssize(values), program.image.data() + operand.offset);
+}
+
 }  // namespace
 
 void write_parameters(Program& program, std::size_t index, const graph::Graph& graph,
@@ -83,6 +91,10 @@ void write_parameters(Program& program, std::size_t index, const graph::Graph& g
   }
   store(program, command.table_offset, table);
   store(program, command.channels_offset, channels);
+  if (command.input.space == Space::kProgram) {
+    store_constant(program, command.input, graph::synthetic_input(graph, wiring.input),
+                   ranges[wiring.input]);
+  }
 }
 
 }  // namespace scdcnn::compiler

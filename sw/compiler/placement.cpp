@@ -74,7 +74,8 @@ std::vector<Lifetime> find_lifetimes(const Program& program, std::size_t nodes,
 std::vector<Bytes> assign_addresses(Program& program, const std::vector<Lifetime>& tensors,
                                     const std::vector<Bytes>& needs, Bytes scratchpad) {
   std::vector<Bytes> room(program.commands.size(), scratchpad);
-  std::vector<std::pair<Space, Bytes>> homes(tensors.size(), {Space::kInput, 0});
+  std::vector<std::pair<Space, Bytes>> homes(tensors.size(), {Space::kProgram, 0});
+  homes.front() = {Space::kInput, 0};
   Arena chip;
   Arena work;
   for (const Layer& layer : program.layers) {

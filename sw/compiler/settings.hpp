@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 
@@ -26,8 +27,8 @@ struct Settings {
   std::int32_t batch = 16;
   std::int32_t value_bits = 10;
   Numerics numerics;
-  /// By node name. They hold for the stages that follow the node too.
-  std::map<std::string, Numerics> layers;
+  /// Changes by node name. They hold for the stages that follow the node too.
+  std::map<std::string, std::function<void(Numerics&)>> layers;
 };
 
 }  // namespace scdcnn::compiler

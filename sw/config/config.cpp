@@ -1,0 +1,150 @@
+#include "scdcnn/config/config.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
+
+#include "scdcnn/common/input_error.hpp"
+#include "scdcnn/common/nearest.hpp"
+#include "scdcnn/config/entries.hpp"
+#include "scdcnn/config/keys.hpp"
+#include "scdcnn/files/text_file.hpp"
+
+namespace scdcnn::config {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kLayerPrefix = "layers.";
+constexpr std::size_t kMostNestedFiles = 16;
+
+std::vector<std::string> shipped_names(std::string_view shelf) {
+  std::vector<std::string> names;
+  for (const fs::directory_entry& file : fs::directory_iterator(files::shipped_folder() / shelf)) {
+    names.push_back(file.path().stem());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+/// A shipped file's name wins over a file of that name, which "./" reaches.
+fs::path locate(const std::string& name, std::string_view shelf, const fs::path& folder) {
+  const std::vector<std::string> names = shipped_names(shelf);
+  if (std::ranges::count(names, name) != 0) {
+    return files::shipped_folder() / shelf / (name + ".json");
+  }
+  if (std::error_code unknown; !name.empty() && fs::exists(folder / name, unknown)) {
+    return folder / name;
+  }
+  throw InputError(fmt::format("'{}' is neither a file nor one of {}", (folder / name).string(),
+                               fmt::join(names, ", ")));
+}
+
+template <class Target>
+std::vector<std::string> names_of(const std::vector<Key<Target>>& table) {
+  std::vector<std::string> names;
+  names.reserve(table.size());
+  for (const Key<Target>& key : table) names.push_back(key.name);
+  return names;
+}
+
+class Loader {
+ public:
+  Config config;
+
+  void set(const Entry& entry, const fs::path& folder) {
+    if (entry.key == "technology") return read(locate(entry.text, "technology", folder));
+    if (entry.key.starts_with(kLayerPrefix)) return set_for_layer(entry);
+    const auto key = std::ranges::find(keys(), entry.key, &Key<Config>::name);
+    if (key != keys().end()) return key->set(config, entry.key, entry.text);
+    std::vector<std::string> names = names_of(keys());
+    names.insert(names.end(), {"technology", "extends", "format_version"});
+    std::erase(names, entry.key);
+    throw InputError(fmt::format(
+        "unknown key '{}'; the nearest is '{}', and `scdcnn config --keys` lists them all",
+        entry.key, nearest(entry.key, names)));
+  }
+
+  void read(const fs::path& file) {
+    if (++depth_ > kMostNestedFiles) {
+      throw InputError(fmt::format("{}: 'extends' leads in a circle, or through more than {} files",
+                                   file.string(), kMostNestedFiles));
+    }
+    std::vector<Entry> entries = read_entries(file);
+    // Wherever they stand in the file, these come before the keys that refine them.
+    for (const std::string_view first : {"technology", "extends", "format_version"}) {
+      std::ranges::stable_partition(entries, [&](const Entry& entry) { return entry.key == first; });
+    }
+    for (const Entry& entry : entries) {
+      const std::size_t depth = depth_;
+      try {
+        set_from_file(entry, file.parent_path());
+      } catch (const InputError& error) {
+        // A deeper file has named itself.
+        if (depth_ != depth) throw;
+        throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+      }
+    }
+    --depth_;
+  }
+
+ private:
+  void set_from_file(const Entry& entry, const fs::path& folder) {
+    if (entry.key == "extends") return read(locate(entry.text, "presets", folder));
+    if (entry.key != "format_version") return set(entry, folder);
+    Domain{Domain::Kind::kWhole, 1, kFormatVersion}.parse(entry.key, entry.text);
+  }
+
+  /// Node names may hold dots, so the key is found from the end.
+  void set_for_layer(const Entry& entry) {
+    const std::string rest = entry.key.substr(kLayerPrefix.size());
+    for (const Key<compiler::Numerics>& key : layer_keys()) {
+      if (!rest.ends_with("." + key.name)) continue;
+      compiler::Numerics trial;
+      key.set(trial, entry.key, entry.text);
+      config.layers[rest.substr(0, rest.size() - key.name.size() - 1)][key.name] = entry.text;
+      return;
+    }
+    throw InputError(fmt::format("unknown key '{}'; it must be layers.NAME.KEY, with KEY one of {}",
+                                 entry.key, fmt::join(names_of(layer_keys()), ", ")));
+  }
+
+  std::size_t depth_ = 0;
+};
+
+}  // namespace
+
+compiler::Settings Config::compiler_settings() const {
+  compiler::Settings settings{hardware, batch, value_bits, numerics, {}};
+  for (const auto& [name, values] : layers) {
+    settings.layers[name] = [own = values](compiler::Numerics& inherited) {
+      for (const Key<compiler::Numerics>& key : layer_keys()) {
+        if (own.contains(key.name)) key.set(inherited, key.name, own.at(key.name));
+      }
+    };
+  }
+  return settings;
+}
+
+Config load(const std::string& preset_or_file, const std::vector<std::string>& assignments) {
+  Loader loader;
+  loader.set({"technology", "nangate45"}, {});
+  loader.read(locate(preset_or_file, "presets", {}));
+  for (const std::string& assignment : assignments) {
+    // A node's name may hold '=', and only a technology file's path may as well.
+    const std::size_t equals =
+        assignment.starts_with(kLayerPrefix) ? assignment.rfind('=') : assignment.find('=');
+    if (equals == std::string::npos) {
+      throw InputError(fmt::format("--set takes KEY=VALUE, but got '{}'", assignment));
+    }
+    loader.set({boost::trim_copy(assignment.substr(0, equals)),
+                boost::trim_copy(assignment.substr(equals + 1))},
+               {});
+  }
+  return loader.config;
+}
+
+std::vector<std::string> preset_names() { return shipped_names("presets"); }
+
+}  // namespace scdcnn::config

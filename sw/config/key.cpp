@@ -1,0 +1,43 @@
+#include "scdcnn/config/key.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <boost/algorithm/string/predicate.hpp>
+#include <charconv>
+#include <cmath>
+
+#include "scdcnn/common/input_error.hpp"
+
+namespace scdcnn::config {
+
+std::string Domain::describe() const {
+  switch (kind) {
+    case Kind::kWhole: return fmt::format("a whole number from {} to {}", low, high);
+    case Kind::kPowerOfTwo: return fmt::format("a power of two from {} to {}", low, high);
+    case Kind::kReal: return fmt::format("a number from {} to {}", low, high);
+    case Kind::kChoice:
+      return fmt::format("{}{}", choices.size() > 1 ? "one of " : "", fmt::join(choices, ", "));
+    case Kind::kText: break;
+  }
+  return "any text";
+}
+
+double Domain::parse(std::string_view key, std::string_view text) const {
+  if (kind == Kind::kChoice) {
+    for (std::size_t index = 0; index < choices.size(); ++index) {
+      if (boost::iequals(choices[index], text)) return static_cast<double>(index);
+    }
+  } else {
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error == std::errc() && end == text.data() + text.size() && number >= low &&
+        number <= high && (kind == Kind::kReal || number == std::floor(number)) &&
+        (kind != Kind::kPowerOfTwo || std::has_single_bit(static_cast<std::uint64_t>(number)))) {
+      return number;
+    }
+  }
+  throw InputError(fmt::format("{} is '{}', but must be {}", key, text, describe()));
+}
+
+}  // namespace scdcnn::config

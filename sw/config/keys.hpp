@@ -1,0 +1,17 @@
+// The table of configuration keys.
+#pragma once
+
+#include <vector>
+
+#include "scdcnn/config/config.hpp"
+#include "scdcnn/config/key.hpp"
+
+namespace scdcnn::config {
+
+/// The keys that can also be set for one layer, as layers.NAME.KEY.
+const std::vector<Key<compiler::Numerics>>& layer_keys();
+
+/// Every key, those above first.
+const std::vector<Key<Config>>& keys();
+
+}  // namespace scdcnn::config

@@ -1,0 +1,37 @@
+#include "scdcnn/files/text_file.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstring>
+#include <fstream>
+
+#include "scdcnn/common/input_error.hpp"
+
+namespace scdcnn::files {
+
+std::string read_text(const std::filesystem::path& file) {
+  constexpr std::size_t kMostBytes = 16 << 20;
+  const auto refuse = [&file](std::string_view cause) {
+    throw InputError(fmt::format("cannot read {}: {}", file.string(), cause));
+  };
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) refuse(std::strerror(errno));
+  std::string text;
+  for (std::array<char, 4096> block{}; stream;) {
+    stream.read(block.data(), block.size());
+    text.append(block.data(), static_cast<std::size_t>(stream.gcount()));
+    if (text.size() > kMostBytes) refuse("it is larger than 16 MiB");
+  }
+  if (stream.bad()) refuse(std::strerror(errno));
+  if (text.find('\0') != std::string::npos) refuse("it is UTF-16 or binary; save it as UTF-8 text");
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
+}
+
+std::filesystem::path shipped_folder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "share" /
+         "scdcnn";
+}
+
+}  // namespace scdcnn::files
