@@ -16,3 +16,15 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/scdcnn SYMBOLIC)
 
 scdcnn_part(config PUBLIC scdcnn::compiler scdcnn::cost PRIVATE scdcnn::files Boost::json fmt::fmt)
+
+scdcnn_part(run PUBLIC scdcnn::config scdcnn::data scdcnn::accelerator
+  PRIVATE scdcnn::import scdcnn::platform scdcnn::traces fmt::fmt)
+
+scdcnn_part(report PUBLIC scdcnn::run PRIVATE Boost::json fmt::fmt)
+target_compile_definitions(scdcnn_report PUBLIC SCDCNN_VERSION="${PROJECT_VERSION}")
+
+scdcnn_part(cli PUBLIC scdcnn::report scdcnn::files PRIVATE Boost::program_options fmt::fmt)
+
+add_executable(scdcnn main.cpp)
+target_link_libraries(scdcnn PRIVATE scdcnn::cli)
+scdcnn_strict_warnings(scdcnn)

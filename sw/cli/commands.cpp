@@ -1,0 +1,91 @@
+#include "scdcnn/cli/commands.hpp"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "scdcnn/common/input_error.hpp"
+#include "scdcnn/common/nearest.hpp"
+#include "scdcnn/common/parallel.hpp"
+#include "scdcnn/report/text.hpp"
+
+namespace scdcnn::cli {
+namespace {
+
+bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+std::string overview(const std::vector<Subcommand>& commands) {
+  std::vector<report::Row> rows;
+  rows.reserve(commands.size());
+  for (const Subcommand& command : commands) rows.push_back({"", command.name, command.summary});
+  return fmt::format(
+      "scdcnn models a stochastic-computing CNN accelerator.\n\n"
+      "usage: scdcnn COMMAND [options]\n\n{}\n`scdcnn COMMAND --help` lists a command's options.\n",
+      report::table(rows, 3));
+}
+
+void execute(const Subcommand& command, const std::vector<std::string>& words) {
+  if (std::ranges::any_of(words, asks_for_help)) {
+    std::cout << fmt::format("usage: scdcnn {}{} [options]\n\n{}\n\n{}", command.name,
+                             command.positional.empty() ? "" : " [" + command.positional + "]",
+                             command.summary, describe(command.options));
+    return;
+  }
+  const Arguments arguments(command.options, command.positional, words);
+  with_threads(static_cast<int>(arguments.whole("threads", 1, 1024).value_or(0)),
+               [&] { command.execute(arguments); });
+}
+
+int dispatch(const std::vector<std::string>& words) {
+  const std::vector<Subcommand> commands = {run_command(), inspect_command(), compile_command(),
+                                            config_command()};
+  if (words.empty()) {
+    std::cerr << overview(commands);
+    return 2;
+  }
+  const auto command = std::ranges::find(commands, words[0], &Subcommand::name);
+  if (command != commands.end()) {
+    execute(*command, {words.begin() + 1, words.end()});
+  } else if (asks_for_help(words[0]) || words[0] == "help") {
+    std::cout << overview(commands);
+  } else if (words[0] == "--version") {
+    std::cout << "scdcnn " SCDCNN_VERSION "\n";
+  } else {
+    std::vector<std::string> names(commands.size());
+    std::ranges::transform(commands, names.begin(), &Subcommand::name);
+    throw InputError(fmt::format("unknown command '{}'; the nearest is '{}'", words[0],
+                                 nearest(words[0], names)));
+  }
+  if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+  return 0;
+}
+
+int fail(std::string_view cause, int status) {
+  std::cerr << "scdcnn: " << report::printable(cause) << '\n';
+  return status;
+}
+
+}  // namespace
+
+void commit_and_list(files::OutputFolder& folder, const std::string& summary) {
+  const std::vector<std::filesystem::path> written = folder.commit();
+  std::cout << summary;
+  for (const std::filesystem::path& file : written) {
+    std::cout << "wrote " << report::printable(file.string()) << '\n';
+  }
+}
+
+int main(const std::vector<std::string>& words) {
+  files::clean_up_on_signals();
+  try {
+    return dispatch(words);
+  } catch (const InputError& error) {
+    return fail(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", 1);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 1);
+  }
+}
+
+}  // namespace scdcnn::cli

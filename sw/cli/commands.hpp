@@ -1,0 +1,32 @@
+// The commands of the scdcnn program.
+#pragma once
+
+#include <string>
+
+#include "scdcnn/cli/request_options.hpp"
+#include "scdcnn/files/output_folder.hpp"
+
+namespace scdcnn::cli {
+
+struct Subcommand {
+  std::string name;
+  /// What help calls the one word that is not an option. Empty if there is none.
+  std::string positional;
+  std::string summary;
+  Options options;
+  void (*execute)(const Arguments& arguments);
+};
+
+Subcommand run_command();
+Subcommand inspect_command();
+Subcommand compile_command();
+Subcommand config_command();
+
+/// Commits the folder's files, and only then prints the summary and their names: a closed pipe must
+/// not cost the results.
+void commit_and_list(files::OutputFolder& folder, const std::string& summary);
+
+/// The whole program. Returns the exit status: 0 done, 2 bad input or usage, 1 anything else.
+int main(const std::vector<std::string>& words);
+
+}  // namespace scdcnn::cli

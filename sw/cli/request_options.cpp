@@ -1,0 +1,96 @@
+#include "scdcnn/cli/request_options.hpp"
+
+#include "scdcnn/config/key.hpp"
+#include "scdcnn/files/text_file.hpp"
+
+namespace scdcnn::cli {
+namespace {
+
+float real(const std::string& name, const std::string& text, double low) {
+  return static_cast<float>(
+      config::Domain{config::Domain::Kind::kReal, low, 1e6}.parse("--" + name, text));
+}
+
+void read_numbers(const Arguments& arguments, const std::string& name, double low,
+                  std::vector<float>& numbers) {
+  if (arguments.has(name)) numbers.clear();
+  for (const std::string& part : arguments.list(name)) numbers.push_back(real(name, part, low));
+}
+
+data::Preprocessing read_preprocessing(const Arguments& arguments) {
+  constexpr std::int64_t kLongestSide = 1 << 15;
+  data::Preprocessing steps;
+  steps.input_range = real("input-range", arguments.text("input-range").value_or("1"), 1e-6);
+  steps.bgr = arguments.has("bgr");
+  read_numbers(arguments, "mean", -1e6, steps.mean);
+  read_numbers(arguments, "std", 1e-6, steps.deviation);
+  if (const auto side = arguments.whole("resize", 1, kLongestSide)) {
+    steps.resize = static_cast<std::int32_t>(*side);
+  }
+  if (const auto side = arguments.whole("crop", 1, kLongestSide)) {
+    steps.crop = static_cast<std::int32_t>(*side);
+  }
+  return steps;
+}
+
+}  // namespace
+
+Options config_options() {
+  return {{"config", "PRESET|FILE", "the configuration (default: sobol)"},
+          {"set", "KEY=VALUE", "changes one key; may be repeated", true}};
+}
+
+Options data_options() {
+  return {{"data", "PATH", "a data file, or a folder, of which the test split is taken"},
+          {"calibration", "PATH",
+           "images to choose scales from (default: the data's training split, else the data)"},
+          {"input-range", "1|255", "pixels are scaled to run from 0 to this (default: 1)"},
+          {"bgr", "", "then put in blue, green, red order"},
+          {"mean", "A[,B,C]", "then this is subtracted"},
+          {"std", "A[,B,C]", "and they are divided by this"},
+          {"resize", "N", "scales each image's shorter side to N"},
+          {"crop", "N", "keeps the central N by N pixels"},
+          {"random-weights", "", "replaces the network's weights with seeded ones"},
+          {"seed", "N", "for generators, random weights and synthetic images (default: 1)"}};
+}
+
+Options work_options() {
+  return {{"out", "DIR", "where results go (default: scdcnn-out)"},
+          {"threads", "N", "(default: one for each core)"}};
+}
+
+Options join(std::initializer_list<Options> groups) {
+  Options options;
+  for (const Options& group : groups) options.insert(options.end(), group.begin(), group.end());
+  return options;
+}
+
+config::Config read_config(const Arguments& arguments) {
+  return config::load(arguments.text("config").value_or("sobol"), arguments.all("set"));
+}
+
+run::Request read_request(const Arguments& arguments) {
+  run::Request request;
+  request.config = read_config(arguments);
+  request.data = arguments.text("data");
+  request.calibration = arguments.text("calibration");
+  if (const auto model = arguments.text("MODEL")) {
+    request.model = *model;
+  } else {
+    const std::filesystem::path shipped = std::filesystem::canonical(files::shipped_folder());
+    request.model = shipped / "networks" / "fashion_lenet5.onnx";
+    if (!request.data) request.data = shipped / "sample";
+  }
+  request.preprocessing = read_preprocessing(arguments);
+  request.limit = arguments.whole("limit", 1, INT32_MAX);
+  request.seed = static_cast<std::uint64_t>(arguments.whole("seed", 0, UINT32_MAX).value_or(1));
+  request.timing_only = arguments.has("timing-only");
+  request.random_weights = arguments.has("random-weights");
+  return request;
+}
+
+std::filesystem::path read_folder(const Arguments& arguments) {
+  return arguments.text("out").value_or("scdcnn-out");
+}
+
+}  // namespace scdcnn::cli

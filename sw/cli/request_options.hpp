@@ -1,0 +1,27 @@
+// The options that several commands share, and the request that they add up to.
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+#include <vector>
+
+#include "scdcnn/cli/arguments.hpp"
+#include "scdcnn/run/request.hpp"
+
+namespace scdcnn::cli {
+
+using Options = std::vector<Option>;
+
+Options config_options();
+/// Data, calibration, preprocessing, weights and seed.
+Options data_options();
+/// The output folder and the threads.
+Options work_options();
+Options join(std::initializer_list<Options> groups);
+
+config::Config read_config(const Arguments& arguments);
+/// Without a MODEL, it names the built-in network; without data as well, the built-in sample.
+run::Request read_request(const Arguments& arguments);
+std::filesystem::path read_folder(const Arguments& arguments);
+
+}  // namespace scdcnn::cli

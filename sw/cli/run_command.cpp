@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <iostream>
+
+#include "scdcnn/cli/commands.hpp"
+#include "scdcnn/common/input_error.hpp"
+#include "scdcnn/common/parallel.hpp"
+#include "scdcnn/config/key.hpp"
+#include "scdcnn/report/documents.hpp"
+#include "scdcnn/report/progress_bar.hpp"
+#include "scdcnn/report/summary.hpp"
+#include "scdcnn/report/text.hpp"
+#include "scdcnn/run/run.hpp"
+
+namespace scdcnn::cli {
+namespace {
+
+/// Opens what the run streams, and lists the names.
+run::Sinks open_sinks(const Arguments& arguments, files::OutputFolder& folder,
+                      std::vector<std::string>& names) {
+  const auto open = [&](const char* name) { return &folder.open(names.emplace_back(name)); };
+  run::Sinks sinks{*open("predictions.csv")};
+  if (arguments.has("save-outputs")) {
+    if (arguments.has("timing-only")) throw InputError("--timing-only computes no outputs to save");
+    sinks.outputs = open("outputs.npy");
+  }
+  const config::Domain traces{.kind = config::Domain::Kind::kChoice, .choices = {"vcd", "power"}};
+  for (const std::string& word : arguments.list("trace")) {
+    const bool vcd = traces.parse("--trace", word) == 0;
+    std::ostream*& sink = vcd ? sinks.vcd : sinks.power;
+    if (sink == nullptr) sink = open(vcd ? "trace.vcd" : "power.csv");
+  }
+  return sinks;
+}
+
+run::Results simulate_with_progress(run::Network& network, const run::Request& request,
+                                    run::Sinks sinks, const files::OutputFolder& folder) {
+  report::ProgressBar bar(std::cerr);
+  const bool terminal = isatty(STDERR_FILENO) != 0;
+  sinks.progress = [&](std::int64_t done, std::int64_t total) {
+    folder.check();
+    if (terminal) bar.show(done, total);
+  };
+  return run::simulate(network, request, sinks);
+}
+
+void run_network(const Arguments& arguments) {
+  const auto start = std::chrono::steady_clock::now();
+  const run::Request request = read_request(arguments);
+  files::OutputFolder folder(read_folder(arguments));
+  std::ostream& report_file = folder.open("report.json");
+  std::vector<std::string> names;
+  const run::Sinks sinks = open_sinks(arguments, folder, names);
+
+  run::Network network = run::plan_network(request);
+  const run::Results results = simulate_with_progress(network, request, sinks, folder);
+  report_file << report::report_json(request, network, results, names);
+
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  std::string text = report::run_summary(request, network, results);
+  text += fmt::format("\nsimulated in {}", report::quantity(taken.count(), "s"));
+  if (!request.timing_only) {
+    const double work = static_cast<double>(results.bit_macs()) * static_cast<double>(results.images);
+    text += fmt::format(" on {} thread{}: {}", thread_count(), thread_count() == 1 ? "" : "s",
+                        report::quantity(work / taken.count(), "bit-MAC/s"));
+  }
+  commit_and_list(folder, text + '\n');
+}
+
+}  // namespace
+
+Subcommand run_command() {
+  return {"run", "MODEL",
+          "Runs an ONNX network or a SCALE-Sim topology, and reports accuracy, time, energy and area.",
+          join({config_options(),
+                data_options(),
+                {{"limit", "N", "runs only the first N images"},
+                 {"timing-only", "", "counts cycles from shapes alone"},
+                 {"trace", "vcd,power", "also writes trace.vcd, power.csv or both", true},
+                 {"save-outputs", "", "also writes the network's outputs, as outputs.npy"}},
+                work_options()}),
+          run_network};
+}
+
+}  // namespace scdcnn::cli

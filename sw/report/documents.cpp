@@ -1,0 +1,199 @@
+#include "scdcnn/report/documents.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/json.hpp>
+#include <boost/locale/encoding_utf.hpp>
+#include <cmath>
+
+#include "scdcnn/config/keys.hpp"
+
+namespace scdcnn::report {
+namespace {
+
+namespace json = boost::json;
+
+constexpr int kFormatVersion = 1;
+
+/// Boost writes neither indentation nor plain decimals.
+void print(std::string& text, const json::value& value, std::size_t indent) {
+  if (const json::object* object = value.if_object(); object != nullptr && !object->empty()) {
+    char before = '{';
+    for (const auto& [key, member] : *object) {
+      text.append({std::exchange(before, ','), '\n'}).append(indent + 2, ' ');
+      text.append(json::serialize(key)).append(": ");
+      print(text, member, indent + 2);
+    }
+    text.append("\n").append(indent, ' ').append("}");
+  } else if (const json::array* array = value.if_array()) {
+    text += '[';
+    for (const json::value& element : *array) {
+      if (&element != array->data()) text += ", ";
+      print(text, element, indent);
+    }
+    text += ']';
+  } else if (const double* number = value.if_double()) {
+    text += std::isfinite(*number) ? fmt::to_string(*number) : "null";
+  } else {
+    text += json::serialize(value);
+  }
+}
+
+/// A path may hold bytes that are not UTF-8, which JSON cannot.
+std::string document(const json::value& value) {
+  std::string text;
+  print(text, value, 0);
+  return boost::locale::conv::utf_to_utf<char>(text) + '\n';
+}
+
+void insert(json::object& object, std::string_view dotted, const config::Value& value) {
+  const std::size_t dot = dotted.find('.');
+  json::value& member = object[dotted.substr(0, dot)];
+  if (dot == std::string_view::npos) {
+    std::visit([&](const auto& held) { member = held; }, value);
+    return;
+  }
+  insert(member.is_object() ? member.get_object() : member.emplace_object(), dotted.substr(dot + 1),
+         value);
+}
+
+json::object resolved(const config::Config& config) {
+  json::object object{{"format_version", config::kFormatVersion}};
+  for (const auto& key : config::keys()) insert(object, key.name, key.get(config));
+  json::object& layers = object["layers"].emplace_object();
+  for (const auto& [name, change] : config.compiler_settings().layers) {
+    compiler::Numerics numerics;
+    change(numerics);
+    json::object& own = layers[name].emplace_object();
+    for (const auto& key : config::layer_keys()) {
+      if (config.layers.at(name).contains(key.name)) insert(own, key.name, key.get(numerics));
+    }
+  }
+  return object;
+}
+
+template <class T>
+json::value or_null(const std::optional<T>& value) {
+  return value ? json::value(*value) : json::value();
+}
+
+/// As they were typed, not as the nearest doubles.
+json::array decimals(const std::vector<float>& numbers) {
+  json::array array;
+  for (const float number : numbers) array.emplace_back(std::stod(fmt::to_string(number)));
+  return array;
+}
+
+template <class Names, class Numbers>
+json::object named(const Names& names, const Numbers& numbers, double factor = 1) {
+  json::object object;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    object[names[index]] = numbers[index] * factor;
+  }
+  return object;
+}
+
+json::object provenance(const run::Request& request, const run::Network& network) {
+  const data::Preprocessing& steps = request.preprocessing;
+  json::object object{{"format_version", kFormatVersion},
+                      {"scdcnn_version", SCDCNN_VERSION},
+                      {"model", request.model.string()},
+                      {"random_weights", request.random_weights},
+                      {"seed", request.seed}};
+  object["preprocessing"] = json::object{{"input_range", steps.input_range},
+                                         {"bgr", steps.bgr},
+                                         {"mean", decimals(steps.mean)},
+                                         {"std", decimals(steps.deviation)},
+                                         {"resize", or_null(steps.resize)},
+                                         {"crop", or_null(steps.crop)}};
+  object["calibration"] = nullptr;
+  if (network.calibration_images != 0) {
+    object["calibration"] = json::object{{"source", network.calibration_source},
+                                         {"images", network.calibration_images}};
+  }
+  return object;
+}
+
+json::value accuracy(const std::optional<run::Accuracy>& found) {
+  if (!found) return nullptr;
+  return json::object{{"top1", or_null(found->top1)},
+                      {"top5", or_null(found->top5)},
+                      {"float_top1", or_null(found->float_top1)},
+                      {"float_top5", or_null(found->float_top5)},
+                      {"agreement", found->agreement}};
+}
+
+json::object layer_row(const run::LayerResult& layer) {
+  const auto& error = layer.error;
+  return {{"name", layer.name},
+          {"operation", layer.operation},
+          {"output_shape", json::array{layer.shape.height, layer.shape.width, layer.shape.channels}},
+          {"stream_length", layer.stream_length},
+          {"macs", layer.macs},
+          {"cycles", layer.cycles},
+          {"stalls", layer.stalls},
+          {"utilisation", layer.utilisation},
+          {"bytes", layer.bytes},
+          {"energy", layer.joules},
+          {"error", error ? json::value(error->total) : json::value()},
+          {"own_error", error ? json::value(error->own) : json::value()},
+          {"toggle_rates", named(kProbeNames, layer.rates)}};
+}
+
+json::object tensor(const scdcnn_tensor& codes) {
+  return {{"shape", json::array{codes.height, codes.width, codes.channels}},
+          {"bits", codes.bits},
+          {"signed", codes.is_signed != 0},
+          {"step", codes.step}};
+}
+
+}  // namespace
+
+std::string config_json(const config::Config& config) { return document(resolved(config)); }
+
+std::string report_json(const run::Request& request, const run::Network& network,
+                        const run::Results& results, const std::vector<std::string>& files) {
+  const Hardware& hardware = request.config.hardware;
+  const double batch_seconds = hardware.seconds(static_cast<double>(results.batch_cycles));
+  json::object report = provenance(request, network);
+  report["timing_only"] = request.timing_only;
+  report["data"] = request.timing_only ? json::value() : json::value(results.data_source);
+  report["images"] = results.images;
+  report["accuracy"] = accuracy(results.accuracy);
+  report["latency"] = json::object{
+      {"cycles_per_image", results.latency_cycles},
+      {"seconds_per_image", hardware.seconds(static_cast<double>(results.latency_cycles))}};
+  report["throughput"] = json::object{{"images_per_second", results.batch / batch_seconds},
+                                      {"batch", results.batch},
+                                      {"cycles_per_batch", results.batch_cycles}};
+  report["energy"] = json::object{{"joules_per_image", run::total(results.joules)},
+                                  {"leakage_joules_per_image", results.leakage_joules},
+                                  {"activity", request.timing_only ? "assumed" : "simulated"},
+                                  {"components", named(kUnitNames, results.joules)}};
+  report["area"] = json::object{{"mm2", run::total(results.silicon.area_um2) * 1e-6},
+                                {"components", named(kUnitNames, results.silicon.area_um2, 1e-6)}};
+  report["work"] =
+      json::object{{"macs_per_image", results.macs()}, {"bit_macs_per_image", results.bit_macs()}};
+  report["host_float_steps"] = json::value_from(results.host_steps);
+  json::array& layers = report["layers"].emplace_array();
+  for (const run::LayerResult& layer : results.layers) layers.push_back(layer_row(layer));
+  report["files"] = json::value_from(files);
+  report["config"] = resolved(request.config);
+  return document(report);
+}
+
+std::string program_json(const run::Request& request, const run::Network& network) {
+  const scdcnn_image_header& header = network.program.header;
+  json::object program = provenance(request, network);
+  program["image_bytes"] = header.image_bytes;
+  program["work_bytes"] = header.work_bytes;
+  program["batch"] = header.batch;
+  program["input"] = tensor(header.input);
+  program["input_mean"] = decimals(network.graph.input_mean);
+  program["output"] = tensor(header.output);
+  program["output_order"] = json::value_from(network.graph.output_order);
+  program["config"] = resolved(request.config);
+  return document(program);
+}
+
+}  // namespace scdcnn::report

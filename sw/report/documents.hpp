@@ -1,0 +1,24 @@
+// The JSON files that the program writes. docs/report.md describes them.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "scdcnn/config/config.hpp"
+#include "scdcnn/run/network.hpp"
+#include "scdcnn/run/results.hpp"
+
+namespace scdcnn::report {
+
+/// Every key with its value. It can be read back as a configuration.
+std::string config_json(const config::Config& config);
+
+/// report.json. `files` are the names of the others that belong to the run.
+std::string report_json(const run::Request& request, const run::Network& network,
+                        const run::Results& results, const std::vector<std::string>& files);
+
+/// program.json: what a host must do around a program image.
+std::string program_json(const run::Request& request, const run::Network& network);
+
+}  // namespace scdcnn::report

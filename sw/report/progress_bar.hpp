@@ -1,0 +1,30 @@
+// A one-line progress bar with the time left, for a terminal.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <ostream>
+
+namespace scdcnn::report {
+
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::ostream& terminal) : terminal_(terminal) {}
+  /// Clears the line.
+  ~ProgressBar();
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+
+  /// The pace is measured from the first call.
+  void show(std::int64_t done, std::int64_t total);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::ostream& terminal_;
+  std::optional<Clock::time_point> start_;
+  Clock::time_point next_drawing_;
+};
+
+}  // namespace scdcnn::report

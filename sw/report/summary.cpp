@@ -1,0 +1,133 @@
+#include "scdcnn/report/summary.hpp"
+
+#include <fmt/format.h>
+
+#include "scdcnn/config/keys.hpp"
+#include "scdcnn/report/text.hpp"
+#include "scdcnn/schedule/timing.hpp"
+
+namespace scdcnn::report {
+namespace {
+
+std::string layer_table(const run::Results& results) {
+  std::vector<Row> rows = {{"layer", "operation", "bits", "cycles", "stalls", "array use", "traffic",
+                            "energy"}};
+  if (results.layers.front().error) rows[0].insert(rows[0].end(), {"error", "own error"});
+  for (const run::LayerResult& layer : results.layers) {
+    Row& row = rows.emplace_back(Row{layer.name, layer.operation,
+                                     std::to_string(layer.stream_length), grouped(layer.cycles),
+                                     grouped(layer.stalls), percent(layer.utilisation, 1),
+                                     quantity(static_cast<double>(layer.bytes), "B"),
+                                     quantity(layer.joules, "J")});
+    if (layer.error) row.insert(row.end(), {percent(layer.error->total), percent(layer.error->own)});
+  }
+  return table(rows, 2);
+}
+
+/// The three largest parts.
+std::string shares(const PerUnit<double>& parts) {
+  std::vector<std::size_t> order(parts.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t unit) { return parts[unit]; });
+  std::vector<std::string> words;
+  for (const std::size_t unit : std::span(order).first(3)) {
+    if (parts[unit] == 0) break;
+    words.push_back(
+        fmt::format("{} {}", kUnitNames.at(unit), percent(parts[unit] / run::total(parts), 0)));
+  }
+  return fmt::format("{}", fmt::join(words, ", "));
+}
+
+std::string accuracy_line(const run::Request& request, const run::Network& network,
+                          const run::Results& results) {
+  if (request.timing_only) return "not measured: timing only";
+  if (!results.accuracy) return "not measured: the images are synthetic; give --data";
+  const run::Accuracy& found = *results.accuracy;
+  if (!found.top1 || !found.float_top1 || !found.top5) {
+    return fmt::format("not measured: {}; {} of predictions agree with float",
+                       network.graph.trained ? "no labels" : "the weights are not trained",
+                       percent(found.agreement));
+  }
+  return fmt::format("SC top-1 {}, float top-1 {}, agreement {}, SC top-5 {}", percent(*found.top1),
+                     percent(*found.float_top1), percent(found.agreement), percent(*found.top5));
+}
+
+std::string home(const Operand& operand) { return operand.on_chip() ? "scratchpad" : "DRAM"; }
+
+}  // namespace
+
+std::string run_summary(const run::Request& request, const run::Network& network,
+                        const run::Results& results) {
+  const Hardware& hardware = request.config.hardware;
+  const double rate = results.batch / hardware.seconds(static_cast<double>(results.batch_cycles));
+  std::vector<Row> rows = {
+      {"network", fmt::format("{}, {} MACs an image", request.model.filename().string(),
+                              grouped(results.macs()))}};
+  if (!request.timing_only) {
+    rows.push_back({"images", fmt::format("{} from {}", grouped(results.images),
+                                          results.data_source)});
+  }
+  rows.insert(
+      rows.end(),
+      {{"accuracy", accuracy_line(request, network, results)},
+       {"latency",
+        fmt::format("{} an image ({} cycles at {} MHz)",
+                    quantity(hardware.seconds(static_cast<double>(results.latency_cycles)), "s"),
+                    grouped(results.latency_cycles), hardware.clock_mhz)},
+       {"throughput", fmt::format("{:.{}f} images/s in batches of {}", rate, rate < 100 ? 2 : 0,
+                                  results.batch)},
+       {"energy", fmt::format("{} an image{} ({})", quantity(run::total(results.joules), "J"),
+                              request.timing_only ? " at assumed toggle rates" : "",
+                              shares(results.joules))},
+       {"area", fmt::format("{:.2f} mm2 ({})", run::total(results.silicon.area_um2) * 1e-6,
+                            shares(results.silicon.area_um2))}});
+  return layer_table(results) + '\n' + table(rows, 2);
+}
+
+std::string network_summary(const run::Request& request, const run::Network& network) {
+  const graph::Graph& graph = network.graph;
+  const compiler::Program& program = network.program;
+  std::vector<Row> rows = {{"layer", "node", "operation", "output", "kept in", "weights", "MACs",
+                            "bits", "tiles", "gang", "passes"}};
+  for (const compiler::Layer& layer : program.layers) {
+    const Command& command = program.commands[layer.first_command];
+    for (const graph::NodeId id : layer.nodes) {
+      const graph::Node& node = graph.nodes[id];
+      Row& row = rows.emplace_back(Row{id == layer.head() ? std::to_string(command.layer) : "",
+                                       node.name, graph::describe(graph, node),
+                                       dimensions(node.shape),
+                                       id == layer.output() ? home(command.output) : ""});
+      if (id != layer.head() || !command.convolves()) continue;
+      const Tiles tiles(command, 1);
+      const ArrayPlan plan = plan_array(request.config.hardware, command, tiles[0].source());
+      row.insert(row.end(), {grouped(command.fan_in() * command.shape.channels),
+                             grouped(graph::macs(graph, node)), std::to_string(command.format.length),
+                             grouped(tiles.count()), grouped(plan.gang), grouped(plan.passes)});
+    }
+  }
+  return table(rows, 5) + '\n' +
+         table({{"input", dimensions(graph.input_shape()) + " (rows x columns x channels)"},
+                {"work", grouped(graph::macs(graph)) + " MACs an image"},
+                {"program", fmt::format("{} commands, {}, with a work area of {}",
+                                        program.commands.size(),
+                                        quantity(static_cast<double>(program.header.image_bytes), "B"),
+                                        quantity(static_cast<double>(program.header.work_bytes), "B"))}},
+               2);
+}
+
+std::string key_reference() {
+  const config::Config defaults = config::load("sobol");
+  std::string text = "| key | kind | default | accepts | meaning |\n| --- | --- | --- | --- | --- |\n";
+  for (std::size_t index = 0; index < config::keys().size(); ++index) {
+    const auto& key = config::keys()[index];
+    const char* kind = key.effect == config::Effect::kNumeric ? "numeric" : "structural";
+    text += fmt::format(
+        "| `{}` | {}{} | {} | {} | {} |\n", key.name, kind,
+        index < config::layer_keys().size() ? ", per layer" : "",
+        std::visit([](const auto& value) { return fmt::format("{}", value); }, key.get(defaults)),
+        key.domain.describe(), key.help);
+  }
+  return text;
+}
+
+}  // namespace scdcnn::report

@@ -1,0 +1,27 @@
+// Numbers and tables for people to read.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scdcnn/common/geometry.hpp"
+
+namespace scdcnn::report {
+
+/// Three significant digits and an SI prefix, such as "1.25 uJ".
+std::string quantity(double number, std::string_view unit);
+/// Such as "2,293,000".
+std::string grouped(std::int64_t number);
+std::string percent(double fraction, int decimals = 2);
+/// Rows by columns by channels.
+std::string dimensions(const Shape& shape);
+/// With a '?' for each control character, so that a name cannot steer the terminal.
+std::string printable(std::string_view text);
+
+using Row = std::vector<std::string>;
+/// Aligned columns. The first `text_columns` are set to the left, and the rest to the right.
+std::string table(const std::vector<Row>& rows, std::size_t text_columns);
+
+}  // namespace scdcnn::report

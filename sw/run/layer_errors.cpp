@@ -1,0 +1,95 @@
+#include "scdcnn/run/layer_errors.hpp"
+
+#include <cmath>
+
+#include "scdcnn/graph/reference.hpp"
+
+namespace scdcnn::run {
+namespace {
+
+std::int64_t images_to_watch(const graph::Graph& graph) {
+  constexpr std::int64_t kMostImages = 32;
+  constexpr std::int64_t kMostElements = 1 << 22;
+  return std::clamp<std::int64_t>(kMostElements / tensor_elements(graph), 1, kMostImages);
+}
+
+}  // namespace
+
+void LayerErrors::Difference::add(std::span<const float> found, std::span<const float> expected) {
+  for (std::size_t index = 0; index < expected.size(); ++index) {
+    error += std::pow(double{found[index]} - expected[index], 2);
+    signal += std::pow(double{expected[index]}, 2);
+  }
+}
+
+double LayerErrors::Difference::relative() const {
+  return error == 0 ? 0 : std::sqrt(error / signal);
+}
+
+LayerErrors::LayerErrors(const Network& network)
+    : network_(network), images_left_(images_to_watch(network.graph)) {}
+
+void LayerErrors::expect(std::int64_t images) {
+  images_ = std::min(images, images_left_);
+  images_left_ -= images_;
+}
+
+void LayerErrors::wrote(const Command& command, const TensorView& output, const Box& box) {
+  Box watched = box;
+  watched.images = box.images.within(static_cast<std::int32_t>(images_));
+  if (watched.size() == 0) return;
+  const compiler::Layer& layer = network_.program.layers[command.layer];
+  const Box whole = Box::whole(command.output.shape, static_cast<std::int32_t>(images_));
+  std::vector<float>& tensor = tensors_[layer.output()];
+  tensor.resize(static_cast<std::size_t>(whole.size()));
+  std::vector<std::int32_t> values(static_cast<std::size_t>(box.channels.size()));
+  for (std::int64_t index = 0; index < watched.pixels(); ++index) {
+    const Pixel pixel = watched.pixel(index);
+    output.format.decode(output.at(pixel, box.channels.begin), box.channels.size(), values.data());
+    std::transform(
+        values.begin(), values.end(),
+        &tensor[whole.index(pixel) * whole.channels.size() + command.output_channel +
+                box.channels.begin],
+        [&](std::int32_t value) { return static_cast<float>(value * layer.output_range / kOne); });
+  }
+}
+
+std::vector<float> LayerErrors::float_layer(const compiler::Layer& layer,
+                                            std::span<const float> inputs) const {
+  const graph::Graph& graph = network_.graph;
+  std::vector<std::span<const float>> operands;
+  for (const graph::NodeId input : graph.nodes[layer.head()].inputs) {
+    operands.push_back(input == 0 ? inputs : tensors_.at(input));
+  }
+  std::vector<float> tensor;
+  for (const graph::NodeId node : layer.nodes) {
+    tensor = graph::evaluate_node(graph, node, operands, images_);
+    operands = {tensor};
+  }
+  return tensor;
+}
+
+void LayerErrors::compare(std::span<const float> inputs) {
+  if (images_ == 0) return;
+  const graph::Graph& graph = network_.graph;
+  inputs = inputs.first(static_cast<std::size_t>(images_ * graph.input_shape().size()));
+  graph::evaluate(graph, inputs, [&](graph::NodeId node, std::span<const float> tensor) {
+    if (tensors_.contains(node)) differences_[node].total.add(tensors_[node], tensor);
+  });
+  for (const compiler::Layer& layer : network_.program.layers) {
+    Differences& differences = differences_[layer.output()];
+    if (graph.independent_layers) {
+      differences.own = differences.total;
+    } else {
+      differences.own.add(tensors_[layer.output()], float_layer(layer, inputs));
+    }
+  }
+  tensors_.clear();
+}
+
+LayerError LayerErrors::error(std::size_t layer) const {
+  const Differences& differences = differences_.at(network_.program.layers[layer].output());
+  return {differences.total.relative(), differences.own.relative()};
+}
+
+}  // namespace scdcnn::run

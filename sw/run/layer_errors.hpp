@@ -1,0 +1,48 @@
+// Sets each layer's output beside the float network's, for the first images of a run.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "scdcnn/accelerator/observer.hpp"
+#include "scdcnn/run/network.hpp"
+#include "scdcnn/run/results.hpp"
+
+namespace scdcnn::run {
+
+class LayerErrors : public Observer {
+ public:
+  explicit LayerErrors(const Network& network);
+
+  /// Call these around each job.
+  void expect(std::int64_t images);
+  void compare(std::span<const float> inputs);
+
+  void wrote(const Command& command, const TensorView& output, const Box& box) override;
+  LayerError error(std::size_t layer) const;
+
+ private:
+  struct Difference {
+    double error = 0;
+    double signal = 0;
+
+    void add(std::span<const float> found, std::span<const float> expected);
+    double relative() const;
+  };
+  struct Differences {
+    Difference total;
+    Difference own;
+  };
+  std::vector<float> float_layer(const compiler::Layer& layer, std::span<const float> inputs) const;
+
+  const Network& network_;
+  std::int64_t images_left_;
+  /// The images of the current job that are watched, and their tensors.
+  std::int64_t images_ = 0;
+  std::map<graph::NodeId, std::vector<float>> tensors_;
+  std::map<graph::NodeId, Differences> differences_;
+};
+
+}  // namespace scdcnn::run

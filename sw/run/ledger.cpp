@@ -1,0 +1,79 @@
+#include "scdcnn/run/ledger.hpp"
+
+namespace scdcnn::run {
+
+std::vector<LayerResult> list_layers(const Network& network) {
+  const graph::Graph& graph = network.graph;
+  std::vector<LayerResult> layers;
+  for (const compiler::Layer& layer : network.program.layers) {
+    LayerResult& row = layers.emplace_back();
+    row.name = graph.nodes[layer.head()].name;
+    for (const graph::NodeId node : layer.nodes) {
+      row.operation.append(row.operation.empty() ? "" : ", ")
+          .append(graph::describe(graph, graph.nodes[node]));
+    }
+    row.shape = graph.nodes[layer.output()].shape;
+    row.stream_length = layer.numerics.format.length;
+    row.macs = graph::macs(graph, graph.nodes[layer.head()]);
+  }
+  return layers;
+}
+
+Ledger::Ledger(const Network& network, const config::Config& config)
+    : config_(config), rate_weights_(network.program.layers.size()) {
+  sums_.layers = list_layers(network);
+  sums_.silicon = measure_silicon(config.hardware, network.program.commands, config.technology);
+}
+
+void Ledger::set_latency(const JobStatistics& job) {
+  const Hardware::Array& array = config_.hardware.array;
+  sums_.latency_cycles = job.cycles;
+  for (const CommandStatistics& command : job.commands) {
+    LayerResult& layer = sums_.layers[command.layer];
+    layer.cycles += command.cycles;
+    layer.stalls += command.cycles - command.compute_cycles;
+    layer.bytes += command.bytes_read + command.bytes_written;
+    // A layer that uses the array has one command.
+    layer.utilisation = static_cast<double>(command.lane_clocks) /
+                        static_cast<double>(command.cycles) / array.units / array.lanes;
+  }
+}
+
+void Ledger::set_throughput(const JobStatistics& job) {
+  sums_.batch = job.images;
+  sums_.batch_cycles = job.cycles;
+}
+
+void Ledger::add(const JobStatistics& job) {
+  sums_.images += job.images;
+  for (const CommandStatistics& command : job.commands) {
+    LayerResult& layer = sums_.layers[command.layer];
+    const double seconds = config_.hardware.seconds(static_cast<double>(command.cycles));
+    for (std::size_t unit = 0; unit < kUnitNames.size(); ++unit) {
+      const double leakage = sums_.silicon.leakage_watts[unit] * seconds;
+      const double joules =
+          leakage + dynamic_joules(command.activity[unit], config_.technology, config_.hardware);
+      sums_.leakage_joules += leakage;
+      sums_.joules[unit] += joules;
+      layer.joules += joules;
+    }
+    for (std::size_t probe = 0; probe < layer.rates.size(); ++probe) {
+      layer.rates[probe] += command.rates[probe] * job.images;
+    }
+    rate_weights_[command.layer] += job.images;
+  }
+}
+
+Results Ledger::results() const {
+  Results results = sums_;
+  const auto images = static_cast<double>(results.images);
+  for (double& joules : results.joules) joules /= images;
+  results.leakage_joules /= images;
+  for (std::size_t index = 0; index < results.layers.size(); ++index) {
+    results.layers[index].joules /= images;
+    for (double& rate : results.layers[index].rates) rate /= rate_weights_[index];
+  }
+  return results;
+}
+
+}  // namespace scdcnn::run

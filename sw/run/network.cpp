@@ -1,0 +1,81 @@
+#include "scdcnn/run/network.hpp"
+
+#include <algorithm>
+
+#include "scdcnn/common/hash.hpp"
+#include "scdcnn/compiler/compiler.hpp"
+#include "scdcnn/import/import.hpp"
+
+namespace scdcnn::run {
+namespace {
+
+constexpr std::int64_t kSyntheticImages = 16;
+
+/// Large networks have many values in each image, and so need fewer images.
+std::int64_t wanted_calibration_images(const graph::Graph& graph) {
+  constexpr std::int64_t kMostImages = 256;
+  constexpr std::int64_t kMostMacs = std::int64_t{1} << 34;
+  constexpr std::int64_t kMostElements = std::int64_t{1} << 28;
+  return std::clamp<std::int64_t>(std::min(kMostMacs / std::max<std::int64_t>(graph::macs(graph), 1),
+                                           kMostElements / tensor_elements(graph)),
+                                  1, kMostImages);
+}
+
+std::unique_ptr<data::DataSet> open_calibration(const graph::Graph& graph, const Request& request) {
+  const data::Request unlabelled{graph.input_shape(), 0, request.preprocessing};
+  const auto& path = request.calibration ? request.calibration : request.data;
+  if (!path) return data::open_synthetic(kSyntheticImages, mix(request.seed), unlabelled);
+  auto images = data::open_training_split(*path, unlabelled);
+  return images ? std::move(images) : data::open_test_split(*path, unlabelled);
+}
+
+}  // namespace
+
+Network plan_network(const Request& request) {
+  import::Options options{.seed = request.seed};
+  if (request.random_weights) options.weights = import::Weights::kRandom;
+  if (request.timing_only) options.weights = import::Weights::kNone;
+  Network network;
+  network.graph = import::load_network(request.model, options);
+  network.program = compiler::plan(network.graph, request.config.compiler_settings(), request.seed);
+  return network;
+}
+
+void fill_network(Network& network, const Request& request) {
+  const graph::Graph& graph = network.graph;
+  const auto images = open_calibration(graph, request);
+  const std::int64_t count = std::min(wanted_calibration_images(graph), images->size());
+  compiler::Calibration calibration(graph);
+  for (std::int64_t index = 0; index < count; ++index) {
+    // Spaced out, because a data set may be sorted by class.
+    if (index != 0) images->skip(images->size() / count - 1);
+    calibration.add(read_images(*images, graph, 1).pixels);
+  }
+  compiler::fill(network.program, graph, calibration);
+  network.calibration_source = images->source();
+  network.calibration_images = count;
+}
+
+std::unique_ptr<data::DataSet> open_images(const graph::Graph& graph, const Request& request) {
+  const data::Request wanted{graph.input_shape(), graph.trained ? graph.output_shape().size() : 0,
+                             request.preprocessing};
+  if (request.data) return data::open_test_split(*request.data, wanted);
+  return data::open_synthetic(request.limit.value_or(kSyntheticImages), request.seed, wanted);
+}
+
+data::Batch read_images(data::DataSet& images, const graph::Graph& graph, std::int64_t count) {
+  data::Batch batch = images.read(count);
+  const std::vector<float>& mean = graph.input_mean;
+  for (auto image = batch.pixels.begin(); !mean.empty() && image != batch.pixels.end();) {
+    image = std::transform(image, image + std::ssize(mean), mean.begin(), image, std::minus());
+  }
+  return batch;
+}
+
+std::int64_t tensor_elements(const graph::Graph& graph) {
+  std::int64_t elements = 0;
+  for (const graph::Node& node : graph.nodes) elements += node.shape.size();
+  return elements;
+}
+
+}  // namespace scdcnn::run

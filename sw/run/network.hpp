@@ -1,0 +1,38 @@
+// A user's network on its way to the accelerator: loaded, planned, calibrated and filled.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "scdcnn/compiler/program.hpp"
+#include "scdcnn/graph/graph.hpp"
+#include "scdcnn/run/request.hpp"
+
+namespace scdcnn::run {
+
+struct Network {
+  graph::Graph graph;
+  compiler::Program program;
+  /// Where the scales came from. No images until `fill_network`.
+  std::string calibration_source;
+  std::int64_t calibration_images = 0;
+};
+
+/// Loads the graph and fixes the commands. A timing-only request reads no weights.
+Network plan_network(const Request& request);
+
+/// Calibrates on evenly spaced images of the calibration data, else of the data's training split,
+/// else of the data itself, and writes the program image.
+void fill_network(Network& network, const Request& request);
+
+/// The images to run. Labels are read only for a trained network.
+std::unique_ptr<data::DataSet> open_images(const graph::Graph& graph, const Request& request);
+
+/// The next images, as the graph's first node takes them.
+data::Batch read_images(data::DataSet& images, const graph::Graph& graph, std::int64_t count);
+
+/// The elements of all the tensors for one image.
+std::int64_t tensor_elements(const graph::Graph& graph);
+
+}  // namespace scdcnn::run

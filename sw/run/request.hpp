@@ -1,0 +1,26 @@
+// What a user asks of one run or compilation.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+#include "scdcnn/config/config.hpp"
+#include "scdcnn/data/data_set.hpp"
+
+namespace scdcnn::run {
+
+struct Request {
+  std::filesystem::path model;
+  /// Without it, the images are synthetic.
+  std::optional<std::filesystem::path> data;
+  std::optional<std::filesystem::path> calibration;
+  data::Preprocessing preprocessing;
+  config::Config config;
+  std::optional<std::int64_t> limit;
+  std::uint64_t seed = 1;
+  bool timing_only = false;
+  bool random_weights = false;
+};
+
+}  // namespace scdcnn::run

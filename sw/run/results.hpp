@@ -1,0 +1,81 @@
+// What one run found. docs/report.md defines each figure.
+#pragma once
+
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scdcnn/cost/activity.hpp"
+#include "scdcnn/cost/area.hpp"
+
+namespace scdcnn::run {
+
+inline double total(const PerUnit<double>& parts) {
+  return std::accumulate(parts.begin(), parts.end(), 0.0);
+}
+
+/// Fractions of the images. Without labels, there is only the agreement.
+struct Accuracy {
+  double agreement = 0;
+  std::optional<double> top1;
+  std::optional<double> top5;
+  std::optional<double> float_top1;
+  std::optional<double> float_top5;
+};
+
+/// Root mean square differences, as shares of the float tensor's root mean square.
+struct LayerError {
+  /// Against the float network.
+  double total = 0;
+  /// Against the float layer, given the inputs that the accelerator gave it.
+  double own = 0;
+};
+
+struct LayerResult {
+  std::string name;
+  std::string operation;
+  Shape shape;
+  std::int32_t stream_length = 0;
+  std::int64_t macs = 0;
+  /// These are for one image alone.
+  Cycles cycles = 0;
+  Cycles stalls = 0;
+  double utilisation = 0;
+  Bytes bytes = 0;
+  /// These are means over the run.
+  double joules = 0;
+  ToggleRates rates{};
+  std::optional<LayerError> error;
+};
+
+struct Results {
+  std::int64_t images = 0;
+  /// Empty in a timing-only run.
+  std::string data_source;
+  std::optional<Accuracy> accuracy;
+  Cycles latency_cycles = 0;
+  std::int32_t batch = 1;
+  Cycles batch_cycles = 0;
+  /// For each image, leakage included.
+  PerUnit<double> joules;
+  double leakage_joules = 0;
+  Silicon silicon;
+  std::vector<LayerResult> layers;
+  /// What the host computed in float.
+  std::vector<std::string> host_steps;
+
+  std::int64_t macs() const {
+    std::int64_t sum = 0;
+    for (const LayerResult& layer : layers) sum += layer.macs;
+    return sum;
+  }
+  std::int64_t bit_macs() const {
+    std::int64_t sum = 0;
+    for (const LayerResult& layer : layers) sum += layer.macs * layer.stream_length;
+    return sum;
+  }
+};
+
+}  // namespace scdcnn::run

@@ -1,0 +1,29 @@
+// One run: a network and its images go through the simulated system, job by job.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <ostream>
+
+#include "scdcnn/run/network.hpp"
+#include "scdcnn/run/request.hpp"
+#include "scdcnn/run/results.hpp"
+
+namespace scdcnn::run {
+
+/// Where a run writes as it goes. Null streams are not wanted.
+struct Sinks {
+  std::ostream& predictions;
+  std::ostream* outputs = nullptr;
+  /// The VCD shows the first job, and the power trace all of them.
+  std::ostream* vcd = nullptr;
+  std::ostream* power = nullptr;
+  /// Called before the first job and after each, with the images done and the total.
+  std::function<void(std::int64_t, std::int64_t)> progress{};
+};
+
+/// Fills the network, unless the request is for timing only, and simulates it. SystemC elaborates
+/// once, so a process can call this once.
+Results simulate(Network& network, const Request& request, const Sinks& sinks);
+
+}  // namespace scdcnn::run

@@ -1,0 +1,48 @@
+#include "scdcnn/run/scoreboard.hpp"
+
+namespace scdcnn::run {
+
+Scoreboard::Scoreboard(const graph::Graph& graph, std::ostream& predictions)
+    : graph_(graph), predictions_(predictions) {
+  predictions_ << "index,label,prediction,float_prediction\n";
+}
+
+void Scoreboard::add(std::span<const float> scores, std::span<const float> float_scores,
+                     std::optional<std::int32_t> label) {
+  const std::int64_t prediction = predict(scores, label, hits_);
+  const std::int64_t float_prediction = predict(float_scores, label, float_hits_);
+  agreements_ += prediction == float_prediction ? 1 : 0;
+  labelled_ = label.has_value();
+  predictions_ << images_++ << ',';
+  if (label) predictions_ << *label;
+  predictions_ << ',' << prediction << ',' << float_prediction << '\n';
+}
+
+std::int64_t Scoreboard::predict(std::span<const float> scores, std::optional<std::int32_t> label,
+                                 Hits& hits) const {
+  const auto score = [&](std::int64_t index) {
+    return scores[graph_.output_order.empty() ? index : graph_.output_order[index]];
+  };
+  std::int64_t best = 0;
+  std::int64_t ahead_of_label = 0;
+  for (std::int64_t index = 0; index < std::ssize(scores); ++index) {
+    if (score(index) > score(best)) best = index;
+    if (label && (index < *label ? score(index) >= score(*label) : score(index) > score(*label))) {
+      ++ahead_of_label;
+    }
+  }
+  hits.top1 += best == label ? 1 : 0;
+  hits.top5 += ahead_of_label < 5 ? 1 : 0;
+  return best;
+}
+
+Accuracy Scoreboard::accuracy() const {
+  const auto share = [this](std::int64_t count) {
+    return static_cast<double>(count) / static_cast<double>(images_);
+  };
+  if (!labelled_) return {share(agreements_), {}, {}, {}, {}};
+  return {share(agreements_), share(hits_.top1), share(hits_.top5), share(float_hits_.top1),
+          share(float_hits_.top5)};
+}
+
+}  // namespace scdcnn::run
