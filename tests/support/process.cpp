@@ -1,0 +1,45 @@
+#include "scdcnn/support/process.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <system_error>
+
+namespace scdcnn::test {
+
+Process::Process(std::vector<std::string> words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (const auto& [descriptor, name] : {std::pair(1, "output"), {2, "errors"}}) {
+    posix_spawn_file_actions_addopen(&actions, descriptor, (folder_.path() / name).c_str(),
+                                     O_WRONLY | O_CREAT, 0600);
+  }
+  const int error = posix_spawnp(&id_, pointers[0], &actions, nullptr, pointers.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw std::system_error(error, std::generic_category(), words[0]);
+}
+
+void Process::signal(int number) const { kill(id_, number); }
+
+Outcome Process::wait() {
+  int status = 0;
+  rusage usage{};
+  wait4(id_, &status, 0, &usage);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+          read_file(folder_.path() / "output"), read_file(folder_.path() / "errors"),
+          usage.ru_maxrss * 1024};
+}
+
+std::vector<std::string> scdcnn_command(const std::vector<std::string>& arguments) {
+  std::vector<std::string> words = {SCDCNN_PROGRAM};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return words;
+}
+
+}  // namespace scdcnn::test
