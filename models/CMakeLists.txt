@@ -6,7 +6,8 @@ set_target_properties(scdcnn_circuits PROPERTIES UNITY_BUILD OFF)
 
 scdcnn_part(interface PUBLIC scdcnn::circuits)
 scdcnn_part(schedule PUBLIC scdcnn::interface)
+scdcnn_part(compute PUBLIC scdcnn::schedule)
 scdcnn_part(cost PUBLIC scdcnn::schedule)
-scdcnn_part(accelerator PUBLIC scdcnn::cost SystemC::systemc)
+scdcnn_part(accelerator PUBLIC scdcnn::compute scdcnn::cost SystemC::systemc)
 # SystemC's headers take longer to compile than the modules do.
 set_target_properties(scdcnn_accelerator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -8,7 +8,7 @@ scdcnn_part(import PUBLIC scdcnn::graph PRIVATE Boost::headers onnx_proto fmt::f
 scdcnn_part(data PUBLIC scdcnn::common
   PRIVATE fmt::fmt TBB::tbb ZLIB::ZLIB PkgConfig::Spng PkgConfig::TurboJpeg PkgConfig::Zimg)
 
-scdcnn_part(compiler PUBLIC scdcnn::graph scdcnn::schedule PRIVATE fmt::fmt)
+scdcnn_part(compiler PUBLIC scdcnn::graph scdcnn::compute PRIVATE fmt::fmt)
 
 scdcnn_part(files PUBLIC scdcnn::common PRIVATE fmt::fmt)
 # The program looks for presets and the built-in network beside its own folder.

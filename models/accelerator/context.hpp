@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
 #include "scdcnn/accelerator/clock.hpp"
 #include "scdcnn/accelerator/monitor.hpp"
+#include "scdcnn/compute/tile_computer.hpp"
 #include "scdcnn/interface/command.hpp"
 #include "scdcnn/interface/hardware.hpp"
 #include "scdcnn/schedule/tiles.hpp"
@@ -29,17 +29,6 @@ struct TileSlot {
   const Tile& tile;
   TileTiming timing;
   Cycles start;
-};
-
-/// A tile's data in the scratchpad.
-struct TileData {
-  TensorView input;
-  TensorView addend;
-  TensorView output;
-  /// For the channels that the source makes.
-  const std::uint8_t* weights = nullptr;
-  std::span<const ChannelRegisters> channels;
-  const std::int32_t* table = nullptr;
 };
 
 }  // namespace scdcnn

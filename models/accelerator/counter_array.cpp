@@ -34,7 +34,7 @@ void CounterArray::sample_toggles(const Neurons& neurons) {
 void CounterArray::account(const TileSlot& slot) {
   const Command& command = slot.command;
   const Hardware& hardware = context_.hardware;
-  const std::int64_t neuron_clocks = slot.tile.source().size() * command.format.length;
+  const std::int64_t neuron_clocks = slot.timing.plan.neurons * command.format.length;
   const std::int64_t lane_clocks = neuron_clocks * command.fan_in();
   const std::int64_t unit_clocks =
       neuron_clocks * ceil_div<std::int64_t>(command.fan_in(), hardware.array.lanes);
@@ -43,6 +43,11 @@ void CounterArray::account(const TileSlot& slot) {
                          blocks::lane(command.format) * static_cast<double>(lane_clocks) +
                              blocks::unit_output(hardware) * static_cast<double>(unit_clocks),
                          Probe::kProducts);
+  if (const CountBuffers buffers = count_buffers(hardware, command); buffers.bytes > 0) {
+    context_.monitor.work(
+        Unit::kArray, slot.timing.array.after(slot.start),
+        {.buffer_bytes = buffers.traffic_per_neuron * static_cast<double>(slot.timing.plan.neurons)});
+  }
 }
 
 }  // namespace scdcnn

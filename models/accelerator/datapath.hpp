@@ -1,8 +1,9 @@
-// The units that a tile passes through, in order: generators, array, output counters and stages.
+// The units that a tile passes through, in order: generators, array, stream stages, output
+// counters and binary stages.
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <systemc>
 
 #include "scdcnn/accelerator/context.hpp"
@@ -23,7 +24,6 @@ class Datapath : public sc_core::sc_module {
   void account(const TileSlot& slot);
 
  private:
-  Values convolve(const TileSlot& slot, const TileData& data);
   StageUnit& unit_for(const Stage& stage);
 
   GeneratorBank generators_;
@@ -32,7 +32,7 @@ class Datapath : public sc_core::sc_module {
   StageUnit activation_;
   StageUnit lrn_;
   OutputCounters output_counters_;
-  std::optional<Lanes> lanes_;
+  std::unique_ptr<TileComputer> computer_;
 };
 
 }  // namespace scdcnn

@@ -4,10 +4,8 @@
 #pragma once
 
 #include <systemc>
-#include <vector>
 
 #include "scdcnn/accelerator/context.hpp"
-#include "scdcnn/circuits/values.hpp"
 
 namespace scdcnn {
 
@@ -16,15 +14,10 @@ class GeneratorBank : public sc_core::sc_module {
   GeneratorBank(const sc_core::sc_module_name& name, Context& context)
       : sc_module(name), context_(context) {}
 
-  static BoxArray<Level> input_levels(const TensorView& input, const Box& box,
-                                      const LevelScale& scale);
-  /// Valid until the next call.
-  const Level* weight_levels(const TileSlot& slot, const TileData& data);
   void account(const TileSlot& slot);
 
  private:
   Context& context_;
-  std::vector<Level> weights_;
 };
 
 }  // namespace scdcnn

@@ -17,9 +17,6 @@ class OutputCounters : public sc_core::sc_module {
       : sc_module(name), context_(context) {}
 
   void start_command(const Command& command, std::uint32_t first_image, std::int32_t images);
-  /// The source of any command but a convolution.
-  static Values read_operands(const TileSlot& slot, const TileData& data);
-  static void scale(const TileSlot& slot, const TileData& data, Values& totals);
   void write(const TileSlot& slot, const TileData& data, const Values& values);
   void account(const TileSlot& slot);
 

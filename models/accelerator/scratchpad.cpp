@@ -12,9 +12,7 @@ void Scratchpad::account(const TileSlot& slot) {
                 tile.source().channels.size() * Bytes{sizeof(ChannelRegisters)} +
                 moved_bytes(command, tile);
   for (std::int32_t index = 0; index < command.stage_count; ++index) {
-    const std::int64_t writes = tile.before[index].size();
-    const std::int64_t reads = tile.before[index + 1].size() * command.stages[index].inputs();
-    bytes += (writes + reads) * line_buffer_bytes(command, index);
+    bytes += line_buffer_traffic(command, tile, index);
   }
   context_.monitor.work(Unit::kScratchpad, {slot.start, slot.start + slot.timing.cycles},
                         {.scratchpad_bytes = static_cast<double>(bytes)});

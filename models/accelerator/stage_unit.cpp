@@ -4,19 +4,22 @@
 
 namespace scdcnn {
 
-Values StageUnit::run(const TileSlot& slot, std::int32_t stage, const TileData& data,
-                      const Values& input) {
+void StageUnit::account(const TileSlot& slot, std::int32_t index) {
   const Command& command = slot.command;
-  return run_binary_stage(command.stages[stage], command.format, data.table,
-                          command.shape_before(stage), input, slot.tile.before[stage + 1]);
-}
-
-void StageUnit::account(const TileSlot& slot, std::int32_t stage) {
-  const std::int64_t clocks =
-      slot.tile.before[stage + 1].size() * slot.command.stages[stage].inputs();
-  context_.monitor.logic(unit_, slot.timing.stages[stage].after(slot.start),
-                         blocks::stage(slot.command, stage) * static_cast<double>(clocks),
-                         Probe::kValues);
+  const Stage& stage = command.stages[index];
+  const Interval time = slot.timing.stages[index].after(slot.start);
+  const auto outputs = static_cast<double>(slot.tile.before[index + 1].size());
+  const blocks::StageCells cells = blocks::stage(command, index);
+  Monitor& monitor = context_.monitor;
+  monitor.logic(unit_, time, cells.on_values * (outputs * static_cast<double>(stage.inputs())),
+                Probe::kValues);
+  const double clocks = outputs * circuit(stage).streams() * command.format.length;
+  monitor.logic(unit_, time, cells.on_streams * clocks, Probe::kProducts);
+  if (cells.delay_bytes > 0) {
+    // Each clock writes one place of the delay buffer, and reads one.
+    monitor.work(unit_, time,
+                 {.buffer_bytes = 2 * clocks * cells.delay_bytes / circuit(stage).delay(stage)});
+  }
 }
 
 }  // namespace scdcnn

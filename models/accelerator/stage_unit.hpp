@@ -1,5 +1,6 @@
 // The pooling, activation and LRN units. Each holds the circuits of its kind from circuits/stages/.
-// A binary circuit comes `stages.width` times, and each takes one input a cycle.
+// A binary circuit comes `stages.width` times, and each takes one input a cycle. A circuit
+// that works on streams comes once for each unit of the array, and takes a stream for each output.
 #pragma once
 
 #include <cstdint>
@@ -14,9 +15,7 @@ class StageUnit : public sc_core::sc_module {
   StageUnit(const sc_core::sc_module_name& name, Context& context, Unit unit)
       : sc_module(name), context_(context), unit_(unit) {}
 
-  static Values run(const TileSlot& slot, std::int32_t stage, const TileData& data,
-                    const Values& input);
-  void account(const TileSlot& slot, std::int32_t stage);
+  void account(const TileSlot& slot, std::int32_t index);
 
  private:
   Context& context_;

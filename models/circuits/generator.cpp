@@ -33,10 +33,12 @@ Generator::Table make_table(const StreamFormat& format, Role role) {
     }
   } else {
     table.keys = (1U << format.lfsr_width) - 1;
-    std::uint32_t state = 1;
+    const Lfsr lfsr(role, format.lfsr_width);
+    std::uint16_t state = 1;
     for (std::uint32_t clock = 0; clock < table.keys + format.length; ++clock) {
       table.numbers.push_back(static_cast<std::uint16_t>((state << bits) >> format.lfsr_width));
-      state = lfsr_step(role, state, format.lfsr_width);
+      table.states.push_back(state);
+      state = lfsr.next(state);
     }
   }
   // One word more than the clocks need, because Generator::word reads two at a time.
@@ -80,12 +82,11 @@ std::uint32_t sobol_number(Role role, std::uint32_t index, int bits) {
   return number;
 }
 
-std::uint32_t lfsr_step(Role role, std::uint32_t state, int width) {
-  const std::uint32_t top = 1U << (width - 1);
-  std::uint32_t taps = kPolynomials.at(width);
-  if (role == Role::kWeight) taps = top | reverse_bits(taps, width - 1);
-  return ((state & (top - 1)) << 1) | static_cast<std::uint32_t>(__builtin_parity(state & taps));
-}
+Lfsr::Lfsr(Role role, int width)
+    : taps(static_cast<std::uint16_t>(
+          role == Role::kInput ? kPolynomials.at(width)
+                               : 1U << (width - 1) | reverse_bits(kPolynomials.at(width), width - 1))),
+      mask(static_cast<std::uint16_t>((1U << width) - 1)) {}
 
 Generator::Generator(const StreamFormat& format, Role role)
     : table_(&table_for(format, role)),

@@ -20,8 +20,31 @@ enum class Role { kInput, kWeight };
 /// Point `index` of the role's Sobol dimension, in `bits` bits.
 std::uint32_t sobol_number(Role role, std::uint32_t index, int bits);
 
-/// The state after `state` of the role's maximal-length Fibonacci LFSR.
-std::uint32_t lfsr_step(Role role, std::uint32_t state, int width);
+/// The role's maximal-length Fibonacci LFSR.
+struct Lfsr {
+  Lfsr(Role role, int width);
+
+  std::uint16_t next(std::uint16_t state) const {
+    return static_cast<std::uint16_t>((state << 1 & mask) | __builtin_parity(state & taps));
+  }
+
+  std::uint16_t taps;
+  std::uint16_t mask;
+};
+
+/// Steers multiplexers, from a 16-bit LFSR.
+class Selector {
+ public:
+  explicit Selector(std::uint32_t seed) : state_(static_cast<std::uint16_t>(1 + seed % 0xffffU)) {}
+
+  void step() { state_ = lfsr_.next(state_); }
+  /// Below `choices`.
+  std::int64_t choice(std::int64_t choices) const { return state_ * choices >> kMaxLfsrWidth; }
+
+ private:
+  Lfsr lfsr_{Role::kInput, kMaxLfsrWidth};
+  std::uint16_t state_;
+};
 
 class Generator {
  public:
@@ -31,6 +54,11 @@ class Generator {
   /// steps its first state lies after state 1.
   std::uint32_t key(std::int64_t lane) const;
 
+  /// Sobol: the lane's constant. LFSR: its state on clock 0.
+  std::uint16_t first_state(std::uint32_t key) const {
+    return sobol_ ? table_->numbers[key] : table_->states[key];
+  }
+
   /// The source's number on one clock, below the stream length.
   std::int32_t number(std::uint32_t key, std::int32_t clock) const {
     return table_->numbers[sobol_ ? key ^ static_cast<std::uint32_t>(clock) : key + clock];
@@ -38,11 +66,15 @@ class Generator {
 
   /// Word `index` of a stream. In streams shorter than a word, the bits past the end are arbitrary.
   std::uint32_t word(std::uint32_t key, std::int32_t level, std::int32_t index) const {
-    const std::uint32_t* stream = table_->streams.data() + table_->words * level;
-    if (sobol_) return swap_clocks(stream[(key / kWordClocks) ^ index], key);
+    if (sobol_) return swap_clocks(stream(level)[(key / kWordClocks) ^ index], key);
     std::uint64_t pair = 0;
-    std::memcpy(&pair, stream + key / kWordClocks + index, sizeof pair);
+    std::memcpy(&pair, stream(level) + key / kWordClocks + index, sizeof pair);
     return static_cast<std::uint32_t>(pair >> (key % kWordClocks));
+  }
+
+  /// The words of key 0's stream. A Sobol stream's last is followed by zeros, and then a word of them.
+  const std::uint32_t* stream(std::int32_t level) const {
+    return table_->streams.data() + table_->words * level;
   }
 
   /// The ones in a whole stream.
@@ -51,6 +83,7 @@ class Generator {
   /// The streams of key 0, for every level. Any other key only reorders their clocks.
   struct Table {
     std::vector<std::uint16_t> numbers;
+    std::vector<std::uint16_t> states;
     std::vector<std::uint32_t> streams;
     /// The ones before each word of `streams`.
     std::vector<std::uint16_t> ones_before;

@@ -45,12 +45,12 @@ Values neuron_totals(const Neurons& neurons) {
   const std::int32_t filter_run = pixel_runs < 2 * thread_count() - 1 ? 64 : 128;
   const std::int32_t filter_runs =
       ceil_div(std::min(neurons.group_filters, box.channels.size()), filter_run);
-  const Range groups = neurons.groups();
+  const Range groups = neurons.groups(box.channels);
 
   Values totals(box);
   parallel_for(pixel_runs * groups.size() * filter_runs, [&](std::int64_t item) {
     const auto group = static_cast<std::int32_t>(groups.begin + item / filter_runs % groups.size());
-    const Range channels = neurons.channels_of(group);
+    const Range channels = neurons.channels_of(group, box.channels);
     const auto channel =
         static_cast<std::int32_t>(channels.begin + item % filter_runs * filter_run);
     const std::int64_t first = item / filter_runs / groups.size() * pixel_run;

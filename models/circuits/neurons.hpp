@@ -23,20 +23,20 @@ struct Neurons {
   const Level* filter(std::int32_t channel) const {
     return weights + std::int64_t{channel - box.channels.begin} * lanes.fan_in();
   }
-  /// The groups that the box's channels belong to.
-  Range groups() const {
-    return {box.channels.begin / group_filters, ceil_div(box.channels.end, group_filters)};
+  /// The groups that some channels belong to, and one group's part of them.
+  Range groups(const Range& channels) const {
+    return {channels.begin / group_filters, ceil_div(channels.end, group_filters)};
   }
-  Range channels_of(std::int32_t group) const {
-    return {std::max(box.channels.begin, group * group_filters),
-            std::min(box.channels.end, (group + 1) * group_filters)};
+  Range channels_of(std::int32_t group, const Range& channels) const {
+    return {std::max(channels.begin, group * group_filters),
+            std::min(channels.end, (group + 1) * group_filters)};
   }
   /// Writes the level of every lane, for the neurons of one pixel and group.
   void gather_patch(const Pixel& pixel, std::int32_t group, Level* patch) const;
   Level input(const Pixel& pixel, std::int32_t channel, std::int32_t lane) const;
 };
 
-/// Each neuron's sum of products over the whole stream.
+/// Each neuron's sum of products over the whole stream, for a format that has a totals kernel.
 Values neuron_totals(const Neurons& neurons);
 
 }  // namespace scdcnn

@@ -7,10 +7,14 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "scdcnn/circuits/cells.hpp"
+#include "scdcnn/circuits/scaler.hpp"
+#include "scdcnn/circuits/signals.hpp"
 #include "scdcnn/circuits/stream_format.hpp"
 #include "scdcnn/circuits/values.hpp"
 #include "scdcnn/common/geometry.hpp"
@@ -18,6 +22,10 @@
 namespace scdcnn {
 
 enum class StageKind { kMaxPooling, kAveragePooling, kActivation, kLrn };
+
+constexpr bool pools(StageKind kind) {
+  return kind == StageKind::kMaxPooling || kind == StageKind::kAveragePooling;
+}
 
 enum class CircuitId : std::int32_t {
 #define SCDCNN_STAGE_CIRCUIT(id) id,
@@ -72,6 +80,40 @@ struct BinaryStep {
   Values& output;
 };
 
+/// For LRN: sets each output to `normalise` of its window's magnitudes and its own, with its sign.
+template <class Normalise>
+void for_each_channel_window(const BinaryStep& step, std::int64_t begin, std::int64_t end,
+                             Normalise normalise) {
+  const Range& inputs = step.input.box().channels;
+  const Range& outputs = step.output.box().channels;
+  const Range reach = step.stage.neighbours(outputs);
+  const auto span = static_cast<std::size_t>(step.stage.channel_span);
+  std::vector<std::int32_t> magnitudes(static_cast<std::size_t>(reach.size()));
+  for (std::int64_t pixel = begin; pixel < end; ++pixel) {
+    const std::int32_t* values = step.input.at(pixel);
+    std::transform(values, values + inputs.size(), &magnitudes[inputs.begin - reach.begin],
+                   [](std::int32_t value) { return std::min(std::abs(value), kOne - 1); });
+    for (std::int32_t c = 0; c < outputs.size(); ++c) {
+      const std::int32_t own = magnitudes[c + (span - 1) / 2];
+      const std::int32_t result = own == 0 ? 0 : normalise({&magnitudes[c], span}, own);
+      step.output.at(pixel)[c] = values[c + outputs.begin - inputs.begin] < 0 ? -result : result;
+    }
+  }
+}
+
+struct StreamStep {
+  const Stage& stage;
+  const StreamFormat& format;
+  /// The whole tensor, of which `input` is a part.
+  Shape input_shape;
+  /// 1 for a bit, more for a count.
+  int input_bits;
+  /// From the output's first channel.
+  const ChannelRegisters* channels;
+  const Signals& input;
+  Signals& output;
+};
+
 /// What a circuit's size and delay depend on.
 struct Sizing {
   const Stage& stage;
@@ -86,10 +128,24 @@ struct StageCircuit {
   StageKind kind;
   /// Computes the pixels [begin, end) of the output's box.
   void (*on_values)(const BinaryStep& step, std::int64_t begin, std::int64_t end) = nullptr;
+  /// For a circuit on values: the streams that it runs inside itself for each output.
+  std::int32_t own_streams = 0;
+  /// A stream circuit has this instead of `on_values`.
+  std::unique_ptr<StreamCircuit> (*on_streams)(const StreamStep& step) = nullptr;
+  /// Whether it cannot take a count.
+  bool takes_bits = false;
+  /// The clocks for which it holds its inputs in a buffer, so that its output comes that much later.
+  std::int32_t (*delay)(const Stage& stage) = [](const Stage& /*stage*/) { return 0; };
   /// One instance of the circuit.
   Cells (*cells)(const Sizing& sizing) = nullptr;
+  /// For a circuit that runs streams: any part that works once for each value instead.
+  Cells (*value_cells)(const Sizing& sizing) = [](const Sizing& /*sizing*/) { return Cells{}; };
   /// Whether guest software gave the circuit registers that it can work with.
-  bool (*accepts)(const Stage& stage) = [](const Stage& /*stage*/) { return true; };
+  bool (*accepts)(const Stage& stage, const StreamFormat& format) =
+      [](const Stage& /*stage*/, const StreamFormat& /*format*/) { return true; };
+
+  /// The streams that one output takes.
+  constexpr std::int32_t streams() const { return on_streams != nullptr ? 1 : own_streams; }
 };
 
 const StageCircuit& circuit(CircuitId id);

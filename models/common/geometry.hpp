@@ -65,6 +65,12 @@ struct Window {
   Slide columns;
 
   constexpr std::int64_t taps() const { return std::int64_t{rows.kernel} * columns.kernel; }
+  /// What the average at one output divides by: at least 1.
+  constexpr std::int64_t divisor(std::int32_t row, std::int32_t column, const Shape& input,
+                                 bool count_padding) const {
+    return std::max<std::int64_t>(std::int64_t{rows.divisor(row, input.height, count_padding)} *
+                                      columns.divisor(column, input.width, count_padding), 1);
+  }
 };
 
 }  // namespace scdcnn

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "scdcnn/cost/blocks.hpp"
+#include "scdcnn/schedule/timing.hpp"
 
 namespace scdcnn {
 namespace {
@@ -39,10 +40,10 @@ class Inventory {
   PerUnit<double> sram_kib_;
 };
 
-void need_array(Inventory& inventory, const Hardware& hardware, const Command& command) {
+void need_streams(Inventory& inventory, const Hardware& hardware, const Command& command) {
   const StreamFormat& format = command.format;
   const double units = hardware.array.units;
-  const double lanes = units * hardware.array.lanes;
+  const double lanes = command.convolves() ? units * hardware.array.lanes : 0;
   const double input_lanes = 1.0 * hardware.array.clusters() * hardware.array.lanes;
   Cells sources = blocks::number_sources(format);
   // A lane's Sobol constants change only between passes, so they cost area but no clocks.
@@ -55,6 +56,18 @@ void need_array(Inventory& inventory, const Hardware& hardware, const Command& c
                  blocks::lane(format) * lanes, format.adder);
   inventory.need(Unit::kArray, "outputs", blocks::unit_output(hardware) * units);
   inventory.need(Unit::kOutputCounters, "counters", blocks::output_counter() * units);
+  inventory.need_sram(Unit::kArray, count_buffers(hardware, command).bytes);
+}
+
+void need_stage(Inventory& inventory, const Hardware& hardware, const Command& command,
+                std::int32_t index) {
+  const Stage& stage = command.stages[index];
+  const Unit unit = unit_of(circuit(stage).kind);
+  const blocks::StageCells cells = blocks::stage(command, index);
+  inventory.need(unit, "stage",
+                 cells.on_values * hardware.stages.width + cells.on_streams * hardware.array.units,
+                 stage.circuit);
+  inventory.need_sram(unit, cells.delay_bytes * hardware.array.units);
 }
 
 }  // namespace
@@ -67,13 +80,11 @@ Silicon measure_silicon(const Hardware& hardware, std::span<const Command> comma
   inventory.need_sram(Unit::kDma, 1.0 * hardware.dma.outstanding * hardware.dma.burst_bytes);
   inventory.need_sram(Unit::kScratchpad, static_cast<double>(hardware.scratchpad.bytes()));
   for (const Command& command : commands) {
-    if (command.convolves()) need_array(inventory, hardware, command);
+    if (command.makes_streams()) need_streams(inventory, hardware, command);
     inventory.need(Unit::kOutputCounters, "scalers",
                    blocks::scaler(command.opcode) * hardware.stages.width);
     for (std::int32_t index = 0; index < command.stage_count; ++index) {
-      const Stage& stage = command.stages[index];
-      inventory.need(unit_of(circuit(stage).kind), "stage",
-                     blocks::stage(command, index) * hardware.stages.width, stage.circuit);
+      need_stage(inventory, hardware, command, index);
     }
   }
   return inventory.price(technology);

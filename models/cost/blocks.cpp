@@ -41,11 +41,13 @@ Cells scaler(Opcode opcode) {
          cells::adder(2 * kFractionBits + 2);
 }
 
-int stage_input_bits(const Command& /*command*/, std::int32_t /*stage*/) { return kValueBits; }
-
-Cells stage(const Command& command, std::int32_t stage) {
-  const Stage& settings = command.stages[stage];
-  return circuit(settings).cells({settings, command.format, stage_input_bits(command, stage)});
+StageCells stage(const Command& command, std::int32_t index) {
+  const Stage& stage = command.stages[index];
+  const StageCircuit& made = circuit(stage);
+  const Sizing sizing{stage, command.format, command.bits_before(index)};
+  if (made.streams() == 0) return {made.cells(sizing), {}};
+  return {made.value_cells(sizing), made.cells(sizing),
+          static_cast<double>(made.delay(stage) * stage.inputs() * sizing.input_bits) / 8};
 }
 
 Cells sequencer() {

@@ -22,9 +22,14 @@ Cells unit_output(const Hardware& hardware);
 Cells output_counter();
 /// One of the `stages.width` scalers. For kAdd, the adder in front of it is included.
 Cells scaler(Opcode opcode);
-/// The width of the numbers that enter a stage.
-int stage_input_bits(const Command& command, std::int32_t stage);
-Cells stage(const Command& command, std::int32_t stage);
+struct StageCells {
+  /// These come `stages.width` times, and take one input a cycle.
+  Cells on_values;
+  /// These come once for each unit, and work on every clock of a stream.
+  Cells on_streams;
+  double delay_bytes = 0;
+};
+StageCells stage(const Command& command, std::int32_t index);
 /// The register file, the current command and the tile counters.
 Cells sequencer();
 Cells dma(const Hardware& hardware);

@@ -92,6 +92,22 @@ struct Command {
     return {stages[index - 1].height, stages[index - 1].width, shape.channels};
   }
   constexpr Shape result_shape() const { return shape_before(stage_count); }
+
+  /// Stream stages come first, in front of the output counters.
+  std::int32_t stream_stages() const {
+    std::int32_t count = 0;
+    while (count < stage_count && circuit(stages[count]).on_streams != nullptr) ++count;
+    return count;
+  }
+  bool makes_streams() const { return convolves() || stream_stages() > 0; }
+  /// The width of what would enter a stream stage at `index`: 1 for a bit, more for a count.
+  int stream_bits_before(std::int32_t index) const {
+    if (index > 0) return pools(circuit(stages[index - 1]).kind) ? stream_bits_before(index - 1) : 1;
+    return convolves() && format.adder != Adder::kMux ? bits_for(fan_in()) + 1 : 1;
+  }
+  int bits_before(std::int32_t index) const {
+    return index < stream_stages() ? stream_bits_before(index) : kValueBits;
+  }
 };
 
 static_assert(std::has_unique_object_representations_v<Command>, "commands have no padding");

@@ -38,6 +38,14 @@ std::int32_t most_input_channels(const Command& command, std::int32_t made) {
   return std::min(groups, command.groups) * command.group_inputs();
 }
 
+/// For each element that enters the stage.
+Bytes line_buffer_bytes(const Command& command, std::int32_t index) {
+  const Stage& stage = command.stages[index];
+  if (index >= command.stream_stages()) return stage.window.taps() > 1 ? kValueBits / 8 : 0;
+  if (index == 0 || stage.inputs() == 1) return 0;
+  return Bytes{command.format.length} / 8 * command.bits_before(index);
+}
+
 }  // namespace
 
 Tiles::Tiles(const Command& command, std::int32_t images) : command_(command), images_(images) {
@@ -59,26 +67,36 @@ Tile Tiles::operator[](std::int64_t index) const {
   };
   const Shape result = command_.result_shape();
 
+  return tile_making(
+      command_, command_.stage_count,
+      {block(pixels / blocks_[2] / blocks_[1], tiling.images, images_),
+       block(pixels / blocks_[2] % blocks_[1], tiling.shape.height, result.height),
+       block(pixels % blocks_[2], tiling.shape.width, result.width),
+       block(channels, tiling.shape.channels, result.channels)});
+}
+
+Tile tile_making(const Command& command, std::int32_t stages, const Box& output) {
   Tile tile;
-  tile.output = {block(pixels / blocks_[2] / blocks_[1], tiling.images, images_),
-                 block(pixels / blocks_[2] % blocks_[1], tiling.shape.height, result.height),
-                 block(pixels % blocks_[2], tiling.shape.width, result.width),
-                 block(channels, tiling.shape.channels, result.channels)};
-  tile.before[command_.stage_count] = tile.output;
-  for (std::int32_t index_after = command_.stage_count; index_after > 0; --index_after) {
-    const Stage& stage = command_.stages[index_after - 1];
-    Box& box = tile.before[index_after - 1];
-    box = under_window(stage.window, tile.before[index_after],
-                       command_.shape_before(index_after - 1));
-    box.channels = stage.neighbours(box.channels).within(result.channels);
+  tile.output = tile.before[stages] = output;
+  for (std::int32_t index = stages - 1; index >= 0; --index) {
+    const Stage& stage = command.stages[index];
+    Box& box = tile.before[index];
+    box = under_window(stage.window, tile.before[index + 1], command.shape_before(index));
+    box.channels = stage.neighbours(box.channels).within(command.shape.channels);
   }
-  tile.input = under_window(command_.window, tile.source(), command_.input.shape);
-  tile.input.channels = input_channels(command_, tile.source().channels);
+  tile.input = under_window(command.window, tile.source(), command.input.shape);
+  tile.input.channels = input_channels(command, tile.source().channels);
   return tile;
 }
 
-Bytes line_buffer_bytes(const Command& command, std::int32_t stage) {
-  return command.stages[stage].window.taps() > 1 ? kValueBits / 8 : 0;
+bool pools_at_source(const Command& command) {
+  return command.stream_stages() > 0 && pools(circuit(command.stages[0]).kind);
+}
+
+Bytes line_buffer_traffic(const Command& command, const Tile& tile, std::int32_t index) {
+  // Neighbouring LRN circuits share what they read.
+  const std::int64_t reads = tile.before[index + 1].size() * command.stages[index].window.taps();
+  return (tile.before[index].size() + reads) * line_buffer_bytes(command, index);
 }
 
 Buffers lay_out_buffers(const Command& command, std::int32_t images) {
@@ -91,7 +109,8 @@ Buffers lay_out_buffers(const Command& command, std::int32_t images) {
     const Stage& stage = command.stages[index];
     made = largest_under(stage.window, made, command.shape_before(index));
     made.channels = std::min(made.channels + stage.channel_span - 1, command.shape.channels);
-    const Shape waiting{std::min(made.height, stage.window.rows.span()), made.width, made.channels};
+    const Shape waiting{std::min(made.height, stage.window.rows.span()),
+ stage.window.taps() > 1 ? made.width : 1, made.channels};
     lines += waiting.size() * line_buffer_bytes(command, index);
   }
   Shape input = largest_under(command.window, made, command.input.shape);

@@ -21,6 +21,9 @@ struct Tile {
   const Box& source() const { return before[0]; }
 };
 
+/// The tile whose first `stages` stages make `output`.
+Tile tile_making(const Command& command, std::int32_t stages, const Box& output);
+
 class Tiles {
  public:
   Tiles(const Command& command, std::int32_t images);
@@ -61,8 +64,11 @@ struct Buffers {
 
 Buffers lay_out_buffers(const Command& command, std::int32_t images);
 
-/// The bytes that each element entering a stage takes in the line buffer; 0 if it passes straight
-/// on.
-Bytes line_buffer_bytes(const Command& command, std::int32_t stage);
+/// Whether the first stage pools the source's streams as they are made. The neurons of a window then
+/// run side by side, and those that two windows share run twice.
+bool pools_at_source(const Command& command);
+
+/// What a stage's inputs cost in writes to and reads from the line buffer; 0 if they pass straight on.
+Bytes line_buffer_traffic(const Command& command, const Tile& tile, std::int32_t index);
 
 }  // namespace scdcnn

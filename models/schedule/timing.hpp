@@ -20,12 +20,23 @@ struct ArrayPlan {
   std::int64_t rounds = 1;
   /// A cluster's worth of filters at one pixel is a set.
   std::int64_t sets = 0;
+  /// Or, for stream stages that run from memory, the streams.
+  std::int64_t neurons = 0;
   Bytes input_bytes = 0;
   Bytes weight_bytes = 0;
   Cycles cycles_per_pass = 0;
 };
 
-ArrayPlan plan_array(const Hardware& hardware, const Command& command, const Box& neurons);
+ArrayPlan plan_array(const Hardware& hardware, const Command& command, const Tile& tile);
+
+/// A state machine needs a neuron's whole count on each clock. Counts wait in these buffers when the
+/// fan-in takes several passes, or when the array cannot hold a whole pooling window at once.
+struct CountBuffers {
+  double bytes = 0;
+  double traffic_per_neuron = 0;
+};
+
+CountBuffers count_buffers(const Hardware& hardware, const Command& command);
 
 /// What the output counters read from and write to the scratchpad.
 Bytes moved_bytes(const Command& command, const Tile& tile);

@@ -58,6 +58,11 @@ bool passes_through(const Window& window) {
          window.rows.pad_before == 0 && window.columns.pad_before == 0;
 }
 
+bool feeds_streams(const Command& command) {
+  return command.convolves() || (command.opcode == Opcode::kMove && passes_through(command.window) &&
+                                 command.shape == command.input.shape);
+}
+
 std::string_view source_fault(const Command& command) {
   if (!between(command.opcode, Opcode::kConvolve, Opcode::kAdd)) return "unknown opcode";
   if (!valid(command.format)) return "unknown stream format";
@@ -75,6 +80,9 @@ std::string_view source_fault(const Command& command) {
     if (command.groups < 1 || command.input.shape.channels % command.groups != 0 ||
         command.shape.channels % command.groups != 0) {
       return "the groups do not divide the channels";
+    }
+    if (command.format.encoding == Encoding::kSignMagnitude && command.format.adder != Adder::kExact) {
+      return "sign-magnitude products have three values, and only the exact counter can add them";
     }
     const std::int64_t most = (std::int64_t{1} << (kTotalBits - 1)) / command.format.length;
     if (command.window.taps() > most / command.group_inputs()) {
@@ -103,8 +111,7 @@ std::string_view stage_fault(const Command& command, std::int32_t index) {
     return "a stage's window does not fit its tensors";
   }
   const StageKind kind = circuit(stage).kind;
-  const bool pools = kind == StageKind::kMaxPooling || kind == StageKind::kAveragePooling;
-  if (!pools && !(passes_through(stage.window) && input == output))
+  if (!pools(kind) && !(passes_through(stage.window) && input == output))
     return "only pooling has a window";
   if (!between(stage.channel_span, 1, kind == StageKind::kLrn ? 255 : 1)) {
     return "an LRN spans from 1 to 255 channels, and other stages one";
@@ -113,7 +120,21 @@ std::string_view stage_fault(const Command& command, std::int32_t index) {
       !between(stage.table_entries, 0, command.table_entries - stage.table_begin)) {
     return "a stage's table lies outside the command's";
   }
-  return circuit(stage).accepts(stage) ? "" : "a stage's registers are out of range";
+  if (!circuit(stage).accepts(stage, command.format)) return "a stage's registers are out of range";
+  if (circuit(stage).on_streams == nullptr) return {};
+  if (index > 0 ? circuit(command.stages[index - 1]).on_streams == nullptr : !feeds_streams(command)) {
+    return "a stream circuit cannot follow a binary one";
+  }
+  for (const Slide& slide : {stage.window.rows, stage.window.columns}) {
+    // Such a window might hold padding alone, and have no stream to forward.
+    if (slide.dilation > 1 && slide.pad_before > 0) {
+      return "pooling on streams cannot be both dilated and padded";
+    }
+  }
+  if (circuit(stage).takes_bits && command.stream_bits_before(index) != 1) {
+    return "Stanh and the divider take one bit a clock, but a parallel counter gives a count; use the mux adder, or Btanh";
+  }
+  return {};
 }
 
 /// Whether [offset, offset + bytes) lies inside [0, size).

@@ -78,6 +78,12 @@ double TensorStatistics::best_range(double noise) const {
   return peak();
 }
 
+std::int64_t tensor_elements(const graph::Graph& graph) {
+  std::int64_t elements = 0;
+  for (const graph::Node& node : graph.nodes) elements += node.shape.size();
+  return elements;
+}
+
 Calibration::Calibration(const graph::Graph& graph) : graph_(graph) {
   for (const graph::Node& node : graph.nodes) tensors_.emplace_back(node.shape);
 }

@@ -33,17 +33,24 @@ class TensorStatistics {
   bool has_negatives_ = false;
 };
 
+/// The elements of all the tensors for one image.
+std::int64_t tensor_elements(const graph::Graph& graph);
+
 class Calibration {
  public:
   explicit Calibration(const graph::Graph& graph);
   /// Runs the float reference on whole images. Throws InputError if it overflows.
   void add(std::span<const float> images);
+  /// Holds on to whole images, for the compiler to run circuits on.
+  void keep(std::span<const float> images) { kept_.insert(kept_.end(), images.begin(), images.end()); }
 
+  std::span<const float> kept() const { return kept_; }
   const TensorStatistics& operator[](graph::NodeId node) const { return tensors_[node]; }
 
  private:
   const graph::Graph& graph_;
   std::vector<TensorStatistics> tensors_;
+  std::vector<float> kept_;
 };
 
 }  // namespace scdcnn::compiler

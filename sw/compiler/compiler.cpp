@@ -6,6 +6,7 @@
 #include "scdcnn/compiler/parameters.hpp"
 #include "scdcnn/compiler/placement.hpp"
 #include "scdcnn/compiler/ranges.hpp"
+#include "scdcnn/graph/reference.hpp"
 
 namespace scdcnn::compiler {
 namespace {
@@ -67,11 +68,37 @@ Program plan(const graph::Graph& graph, const Settings& settings, std::uint64_t 
   return program;
 }
 
+std::int64_t images_to_keep(const Program& program, const graph::Graph& graph) {
+  constexpr std::int64_t kMostImages = 128;
+  constexpr std::int64_t kMostElements = 1 << 24;
+  constexpr std::int64_t kMostBitMacs = std::int64_t{1} << 41;
+  if (std::ranges::none_of(program.commands, needs_fit)) return 0;
+  std::int64_t bit_macs = 1;
+  for (const Command& command : program.commands) {
+    bit_macs += command.shape.size() * command.fan_in() * command.format.length;
+  }
+  return std::clamp<std::int64_t>(
+      std::min(kMostBitMacs / bit_macs, kMostElements / tensor_elements(graph)), 1, kMostImages);
+}
+
 void fill(Program& program, const graph::Graph& graph, const Calibration& calibration) {
   const std::vector<double> ranges = choose_ranges(program, graph, calibration);
   program.image.resize(program.header.image_bytes);
-  for (std::size_t index = 0; index < program.commands.size(); ++index) {
-    write_parameters(program, index, graph, calibration, ranges);
+  const auto write_all = [&](const FitInputs* fit) {
+    for (std::size_t index = 0; index < program.commands.size(); ++index) {
+      write_parameters(program, index, graph, calibration, ranges, fit);
+    }
+  };
+  if (images_to_keep(program, graph) == 0) {
+    write_all(nullptr);
+  } else {
+    std::vector<std::vector<float>> expected(graph.nodes.size());
+    graph::evaluate(graph, calibration.kept(), [&](graph::NodeId node, std::span<const float> tensor) {
+      expected[node].assign(tensor.begin(), tensor.end());
+    });
+    Rehearsal rehearsal(program, calibration.kept(), ranges.front());
+    const FitInputs fit{graph, calibration, expected, rehearsal};
+    write_all(&fit);
   }
   for (Layer& layer : program.layers) layer.output_range = ranges[layer.output()];
   write_header_and_commands(program, ranges.front());

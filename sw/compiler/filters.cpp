@@ -35,7 +35,7 @@ double best_weight_range(std::span<const float> weights, double noise) {
 
 std::vector<ChannelScale> quantise_filters(const Command& command,
                                            const graph::Convolution& convolution,
-                                           const TensorStatistics& input, double input_range,
+                                           const TensorStatistics& input, const FilterScaling& how,
                                            std::uint8_t* codes) {
   const auto fan_in = static_cast<std::int32_t>(command.fan_in());
   const bool signed_input = command.input.format.is_signed != 0;
@@ -47,19 +47,25 @@ std::vector<ChannelScale> quantise_filters(const Command& command,
   const auto top = static_cast<float>(std::min(steps, format.highest()));
   const double power = input.mean_square();
   const double noise = power == 0 ? 0
-                                  : product_noise(command.format, signed_input) *
-                                        input.nonzero_share() * input_range * input_range / power /
-                                        (getenv("WHARM") ? atof(getenv("WHARM")) : 1);
+                                  : product_noise(command, signed_input) * input.nonzero_share() *
+                                        std::pow(how.input_range, 2) / power;
+  const double gain_per_range = how.input_range / lanes.totals_per_unit() *
+                                (command.format.adder == Adder::kMux ? fan_in : 1);
+  const bool fitted = how.scaling == Scaling::kFitted;
   std::vector<double> means;
-  for (std::int32_t c = 0; c < command.input.shape.channels; ++c) means.push_back(input.mean(c));
+  for (std::int32_t c = 0; c < command.input.shape.channels; ++c) means.push_back(fitted ? input.mean(c) : 0);
 
   std::vector<ChannelScale> scales(static_cast<std::size_t>(command.shape.channels));
   parallel_for(command.shape.channels, [&](std::int64_t filter) {
     const std::span weights(convolution.weights.data() + filter * fan_in,
                             static_cast<std::size_t>(fan_in));
-    const double bound = best_weight_range(weights, noise);
-    const double range = bound * steps / top;
-    const auto per_weight = static_cast<float>(bound > 1e-30 ? top / bound : 0);
+    // A bias may have to travel in the offset register, which the gain must leave room for.
+    const double least_gain =
+        std::max({how.least_gain, std::ldexp(std::abs(convolution.bias[filter]), 2 - kTotalBits), 1e-30});
+    const double range = fitted ? std::max(best_weight_range(weights, noise) * steps / top,
+                                           least_gain / gain_per_range)
+                                : 1;
+    const auto per_weight = static_cast<float>(steps / range);
     std::vector<std::int32_t> values(weights.size());
     std::transform(weights.begin(), weights.end(), values.begin(), [=](float weight) {
       const float exact = std::clamp(weight * per_weight, -top, top);
@@ -71,7 +77,7 @@ std::vector<ChannelScale> quantise_filters(const Command& command,
     format.decode(own_codes, fan_in, levels, held.data());
 
     // The bias takes up what rounding and clipping do to the mean.
-    ChannelScale scale{input_range * range / lanes.totals_per_unit(), convolution.bias[filter]};
+    ChannelScale scale{range * gain_per_range, convolution.bias[filter]};
     const std::int32_t inputs = command.group_inputs();
     const double* mean = means.data() + filter / command.group_filters() * inputs;
     for (std::int32_t tap = 0; tap < fan_in; tap += inputs) {

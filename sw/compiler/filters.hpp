@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "scdcnn/compiler/calibration.hpp"
+#include "scdcnn/compiler/program.hpp"
 #include "scdcnn/graph/graph.hpp"
 #include "scdcnn/interface/command.hpp"
 
@@ -15,12 +16,20 @@ struct ChannelScale {
   double gain = 1;
   double bias = 0;
   std::int32_t offset = 0;
+  std::int32_t states = 0;
+};
+
+struct FilterScaling {
+  Scaling scaling;
+  double input_range;
+  /// A filter's weights are made smaller until its gain is at least this.
+  double least_gain;
 };
 
 /// Writes the command's weights to `codes`.
 std::vector<ChannelScale> quantise_filters(const Command& command,
                                            const graph::Convolution& convolution,
-                                           const TensorStatistics& input, double input_range,
+                                           const TensorStatistics& input, const FilterScaling& how,
                                            std::uint8_t* codes);
 
 }  // namespace scdcnn::compiler

@@ -89,8 +89,26 @@ class Lowering {
       taps = std::min(taps, kMostFusedTaps + 1) * command.stages[index].window.taps();
     }
     return command.stage_count < kMaxStages &&
+           (circuit(stage).on_streams == nullptr || offers_streams(layer, command, stage)) &&
            (stage.window.taps() == 1 || taps <= kMostFusedTaps) &&
            numerics.format == layer.numerics.format;
+  }
+
+  /// Whether the command still ends in streams that the stage can take. If not, the stage gets new
+  /// ones from memory.
+  bool offers_streams(const Layer& layer, const Command& command, const Stage& stage) const {
+    const bool from_memory = is_stage(graph_.nodes[layer.head()]);
+    if (!(command.convolves() || from_memory) || command.stream_stages() != command.stage_count) {
+      return false;
+    }
+    const auto has = [&](StageKind kind) {
+      return std::any_of(command.stages.begin(), command.stages.begin() + command.stage_count,
+                         [kind](const Stage& earlier) { return circuit(earlier).kind == kind; });
+    };
+    const StageKind kind = circuit(stage).kind;
+    if (pools(kind)) return true;
+    if (has(kind) || has(StageKind::kLrn)) return false;
+    return kind == StageKind::kActivation || from_memory || has(StageKind::kActivation);
   }
 
   void start_layer(NodeId id, const Numerics& numerics) {
@@ -102,6 +120,7 @@ class Lowering {
     command.layer = static_cast<std::int32_t>(*layer_of_[id]);
     command.format = numerics.format;
     command.format.seed = static_cast<std::uint32_t>(hash(seed_, command.layer));
+    if (command.format.lfsr_width == 0) command.format.lfsr_width = command.format.level_bits();
     command.weight_bits = settings_.value_bits;
     command.shape = is_stage(node) ? graph_.nodes[node.inputs.front()].shape : node.shape;
     if (std::holds_alternative<graph::Concat>(node.operation)) {
@@ -151,7 +170,14 @@ class Lowering {
     command.input = operand(wiring.input);
     command.addend = operand(wiring.addend);
     command.output = operand(wiring.output);
-    if (const std::string_view fault = find_fault(command); !fault.empty()) {
+    std::string_view fault = find_fault(command);
+    if (command.stream_stages() > 0 && command.stages[0].circuit == CircuitId::kDividerLrn &&
+        command.format.generator == GeneratorKind::kSobol) {
+      fault =
+          "the divider LRN squares a stream by delaying it one clock, which needs random bits; a "
+          "Sobol stream's neighbouring bits are opposed, so set generator=lfsr";
+    }
+    if (!fault.empty()) {
       throw InputError(
           fmt::format("layer '{}' cannot run: {}", graph_.nodes[layer.head()].name, fault));
     }

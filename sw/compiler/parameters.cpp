@@ -17,6 +17,7 @@ ChannelRegisters to_registers(const ChannelScale& scale, double range) {
   std::frexp(gain, &exponent);
   const int shift = std::clamp(kMultiplierBits - 1 - exponent, 0, kMostShift);
   return {.offset = scale.offset,
+.states = scale.states,
           .bias = static_cast<std::int32_t>(
               std::lround(std::clamp<double>(scale.bias / range * kOne, -INT32_MAX, INT32_MAX))),
           .multiplier = static_cast<std::int16_t>(
@@ -24,7 +25,7 @@ ChannelRegisters to_registers(const ChannelScale& scale, double range) {
           .shift = static_cast<std::uint16_t>(shift)};
 }
 
-/// For every source but the array, whose totals are values of the input.
+/// For every source but the array, whose totals are values of the input or sums of its streams.
 std::vector<ChannelScale> scale_operands(Command& command, const Wiring& wiring,
                                          const graph::Node& head,
                                          const std::vector<double>& ranges) {
@@ -35,7 +36,7 @@ std::vector<ChannelScale> scale_operands(Command& command, const Wiring& wiring,
     command.addend_gain = to_value(ranges[wiring.addend], range);
   }
   std::vector<ChannelScale> scales(static_cast<std::size_t>(command.shape.channels),
-                                   {range / kOne});
+                                   {range / (command.makes_streams() ? command.format.length : kOne)});
   if (const auto* map = std::get_if<graph::ChannelMap>(&head.operation)) {
     for (std::size_t c = 0; c < scales.size(); ++c)
       scales[c] = {range / kOne * map->scale[c], map->shift[c]};
@@ -49,18 +50,10 @@ void store(Program& program, Bytes offset, const std::vector<T>& items) {
               program.image.data() + offset);
 }
 
-void store_constant(Program& program, const Operand& operand, const std::vector<float>& numbers,
-                    double range) {
-  std::vector<std::int32_t> values(numbers.size());
-  std::transform(numbers.begin(), numbers.end(), values.begin(),
-                 [range](float number) { return to_value(number, range); });
-  operand.format.encode(values.data(), std::ssize(values), program.image.data() + operand.offset);
-}
-
 }  // namespace
 
 void write_parameters(Program& program, std::size_t index, const graph::Graph& graph,
-                      const Calibration& calibration, const std::vector<double>& ranges) {
+                      const Calibration& calibration, const std::vector<double>& ranges, const FitInputs* fit) {
   Command& command = program.commands[index];
   const Wiring& wiring = program.wiring[index];
   const graph::Node& head = graph.nodes[program.layers[command.layer].head()];
@@ -68,7 +61,7 @@ void write_parameters(Program& program, std::size_t index, const graph::Graph& g
   // From the output backwards, each stage says what range it wants from the one before.
   std::vector<std::int32_t> table(static_cast<std::size_t>(command.table_entries));
   double range = ranges[wiring.output];
-  for (std::int32_t position = command.stage_count - 1; position >= 0; --position) {
+  for (std::int32_t position = command.stage_count - 1; position >= command.stream_stages(); --position) {
     Stage& stage = command.stages[position];
     const graph::Node& node = graph.nodes[program.stage_node(command, position)];
     range =
@@ -76,11 +69,22 @@ void write_parameters(Program& program, std::size_t index, const graph::Graph& g
                          node, calibration[node.inputs.front()], range);
   }
 
-  const std::vector<ChannelScale> scales =
-      command.convolves() ? quantise_filters(command, std::get<graph::Convolution>(head.operation),
-                                             calibration[wiring.input], ranges[wiring.input],
-                                             program.image.data() + command.weights_offset)
-                          : scale_operands(command, wiring, head, ranges);
+  std::uint8_t* const image = program.image.data();
+  if (command.input.space == Space::kProgram) {
+    encode_numbers(graph::synthetic_input(graph, wiring.input), ranges[wiring.input],
+                   command.input.format, image + command.input.offset);
+  }
+  std::vector<ChannelScale> scales =
+      command.convolves()
+          ? quantise_filters(command, std::get<graph::Convolution>(head.operation),
+                             calibration[wiring.input],
+                             {program.scaling, ranges[wiring.input],
+                              least_source_gain(program, index, graph, calibration)},
+                             image + command.weights_offset)
+          : scale_operands(command, wiring, head, ranges);
+  std::optional<Values> totals;
+  if (fit != nullptr && needs_fit(command)) totals = fit_streams(program, index, *fit, scales);
+
   std::vector<ChannelRegisters> channels;
   for (const ChannelScale& scale : scales) {
     channels.push_back(to_registers(scale, range));
@@ -91,10 +95,8 @@ void write_parameters(Program& program, std::size_t index, const graph::Graph& g
   }
   store(program, command.table_offset, table);
   store(program, command.channels_offset, channels);
-  if (command.input.space == Space::kProgram) {
-    store_constant(program, command.input, graph::synthetic_input(graph, wiring.input),
-                   ranges[wiring.input]);
-  }
+  if (fit == nullptr) return;
+  totals ? fit->rehearsal.finish(index, std::move(*totals)) : fit->rehearsal.run(index);
 }
 
 }  // namespace scdcnn::compiler

@@ -6,10 +6,12 @@
 
 #include "scdcnn/compiler/calibration.hpp"
 #include "scdcnn/compiler/program.hpp"
+#include "scdcnn/compiler/stream_fit.hpp"
 
 namespace scdcnn::compiler {
 
+/// `fit` is null if no command needs one. Otherwise, this also takes its rehearsal past the command.
 void write_parameters(Program& program, std::size_t index, const graph::Graph& graph,
-                      const Calibration& calibration, const std::vector<double>& ranges);
+                      const Calibration& calibration, const std::vector<double>& ranges, const FitInputs* fit);
 
 }  // namespace scdcnn::compiler

@@ -33,7 +33,16 @@ struct Wiring {
   graph::NodeId output = 0;
 };
 
+enum class Scaling {
+  /// Ranges, weight scales and the scalers are fitted to the calibration images.
+  kFitted,
+  /// Inputs and weights become streams as they are, and an output is what its stream stands for.
+  /// This shows a circuit's own error.
+  kUnit,
+};
+
 struct Program {
+  Scaling scaling = Scaling::kFitted;
   scdcnn_image_header header{};
   std::vector<Layer> layers;
   std::vector<Command> commands;

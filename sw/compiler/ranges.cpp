@@ -5,6 +5,7 @@
 
 #include "scdcnn/circuits/lanes.hpp"
 #include "scdcnn/common/hash.hpp"
+#include "scdcnn/common/input_error.hpp"
 
 namespace scdcnn::compiler {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 constexpr double kWeightCrestSquared = 9;
 /// Clipping errors share their sign and fall on the strongest features, so they do more harm than
 /// noise of the same power.
-const double kClippingHarm = getenv("HARM") ? atof(getenv("HARM")) : 4;
+constexpr double kClippingHarm = 4;
 /// Scores have bits to spare, and must not clip on images that calibration has not seen.
 constexpr double kScoreHeadroom = 2;
 
@@ -39,9 +40,21 @@ std::vector<bool> find_signed(const graph::Graph& graph, const Calibration& cali
   return is_signed;
 }
 
+void check_dividers(const Program& program, const Command& command, const graph::Graph& graph,
+                    const std::vector<bool>& is_signed) {
+  for (std::int32_t index = 0; index < command.stage_count; ++index) {
+    const graph::NodeId node = program.stage_node(command, index);
+    if (command.stages[index].circuit != CircuitId::kDividerLrn || !is_signed[node]) continue;
+    throw InputError("node '" + graph.nodes[node].name +
+                     "': the divider LRN gives no negative results, but its input can be "
+                     "negative; set lrn=gain-table");
+  }
+}
+
 }  // namespace
 
-double product_noise(const StreamFormat& format, bool signed_input) {
+double product_noise(const Command& command, bool signed_input) {
+  const StreamFormat& format = command.format;
   constexpr std::int32_t kLanes = 512;
   const Lanes lanes(format, signed_input, kLanes);
   const LevelScale inputs(format, signed_input);
@@ -57,7 +70,8 @@ double product_noise(const StreamFormat& format, bool signed_input) {
         lanes.product_total(lane, input, weight) + lanes.zero_offset(lane, weight);
     sum += std::pow(total / lanes.totals_per_unit() - x * w, 2);
   }
-  return sum / kLanes;
+  // A MUX looks at each lane on only one clock in fan_in.
+  return sum / kLanes * static_cast<double>(format.adder == Adder::kMux ? command.fan_in() : 1);
 }
 
 std::vector<double> choose_ranges(Program& program, const graph::Graph& graph,
@@ -73,10 +87,11 @@ std::vector<double> choose_ranges(Program& program, const graph::Graph& graph,
       operand->format.is_signed = is_signed[node] ? 1 : 0;
       const double rounding = std::pow(operand->format.highest(), -2) / 12;
       const double streams =
-          command.convolves() ? product_noise(command.format, is_signed[node]) * kWeightCrestSquared
-                              : 0;
+          command.convolves() ? product_noise(command, is_signed[node]) * kWeightCrestSquared
+                              : (command.makes_streams() ? 1.0 / command.format.length : 0);
       noise[node] = std::max(noise[node], rounding + streams);
     }
+    check_dividers(program, command, graph, is_signed);
   }
   for (std::size_t index = 0; index < program.commands.size(); ++index) {
     const graph::NodeId output = program.wiring[index].output;
@@ -88,6 +103,7 @@ std::vector<double> choose_ranges(Program& program, const graph::Graph& graph,
     ranges.push_back(noise[node] > 0 ? calibration[node].best_range(noise[node] / kClippingHarm)
                                      : calibration[node].peak() * kScoreHeadroom);
   }
+  if (program.scaling == Scaling::kUnit) ranges.front() = 1;
   return ranges;
 }
 

@@ -10,7 +10,7 @@
 namespace scdcnn::compiler {
 
 /// The mean squared error of one lane's product, with both ranges as 1, from the lanes themselves.
-double product_noise(const StreamFormat& format, bool signed_input);
+double product_noise(const Command& command, bool signed_input);
 
 /// Sets the operands' signedness, and returns for each node in memory the real number of kOne.
 std::vector<double> choose_ranges(Program& program, const graph::Graph& graph,

@@ -15,11 +15,15 @@ namespace scdcnn::compiler {
 
 /// The numeric settings that may differ from layer to layer.
 struct Numerics {
-  /// The compiler fills in the seed.
-  StreamFormat format;
+  /// The compiler fills in the seed, and an LFSR width of 0.
+  StreamFormat format{.lfsr_width = 0};
   CircuitId max_pooling = CircuitId::kExactMax;
   CircuitId average_pooling = CircuitId::kExactAverage;
-  CircuitId activation = CircuitId::kAccumulate;
+  std::int32_t segment = 32;
+  CircuitId relu = CircuitId::kAccumulate;
+  CircuitId tanh = CircuitId::kAccumulate;
+  std::int32_t history = 32;
+  CircuitId lrn = CircuitId::kGainTableLrn;
 };
 
 struct Settings {

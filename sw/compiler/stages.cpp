@@ -1,9 +1,17 @@
 #include "scdcnn/compiler/stages.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "scdcnn/circuits/stages/accumulate.hpp"
+#include "scdcnn/circuits/stages/binary_lrn.hpp"
+#include "scdcnn/circuits/stages/counter_activations.hpp"
+#include "scdcnn/circuits/stages/divider_lrn.hpp"
+#include "scdcnn/circuits/stages/gain_table_lrn.hpp"
+#include "scdcnn/circuits/stages/near_max.hpp"
 #include "scdcnn/common/input_error.hpp"
+#include "scdcnn/compiler/lrn_tables.hpp"
 
 namespace scdcnn::compiler {
 namespace {
@@ -39,6 +47,40 @@ double set_activation(Stage& stage, std::span<std::int32_t> table,
   return input_range;
 }
 
+/// The other functions have no stream circuit.
+CircuitId activation_circuit(const graph::Activation& activation, const Numerics& numerics) {
+  if (needs_table(activation)) return numerics.tanh;
+  const bool relu = activation.kind == Function::kClip && activation.low == 0;
+  return relu ? numerics.relu : CircuitId::kAccumulate;
+}
+
+void set_circuit_settings(Stage& stage, const graph::Node& node, const Numerics& numerics) {
+  const auto within_stream = [&](std::string_view key, std::int32_t clocks) {
+    if (clocks <= numerics.format.length) return clocks;
+    throw InputError(fmt::format("node '{}': {} is {} clocks, but a whole stream has only {}",
+                                 node.name, key, clocks, numerics.format.length));
+  };
+  switch (stage.circuit) {
+    case CircuitId::kPreviousSegment:
+    case CircuitId::kCurrentSegment:
+      return stage.set(stages::SegmentRegisters{within_stream("pooling.segment", numerics.segment)});
+    case CircuitId::kScRelu:
+      return stage.set(stages::ScReluRegisters{within_stream("activation.history", numerics.history)});
+    case CircuitId::kDividerLrn:
+      return stage.set(stages::DividerRegisters{within_stream("activation.history", numerics.history)});
+    case CircuitId::kGainTableLrn: stage.table_entries = stages::kGainEntries; return;
+    case CircuitId::kBinaryLrn: stage.table_entries = stages::kBinaryLrnSteps; return;
+    case CircuitId::kAccumulate: {
+      const auto& activation = std::get<graph::Activation>(node.operation);
+      // The slope decides whether the circuit has a multiplier, which area must know without weights.
+      stage.set(bounds_and_slope(activation, 1));
+      if (needs_table(activation)) stage.table_entries = stages::kActivationSteps + 1;
+      return;
+    }
+    default: return;
+  }
+}
+
 }  // namespace
 
 bool is_stage(const graph::Node& node) {
@@ -57,13 +99,12 @@ Stage make_stage(const graph::Node& node, const Numerics& numerics) {
     stage.window = pooling->window;
     stage.count_padding = pooling->count_padding ? 1 : 0;
   } else if (const auto* activation = std::get_if<graph::Activation>(&node.operation)) {
-    stage.circuit = numerics.activation;
-    // The slope decides whether the circuit has a multiplier, which area must know without weights.
-    stage.set(bounds_and_slope(*activation, 1));
-    if (needs_table(*activation)) stage.table_entries = stages::kActivationSteps + 1;
+    stage.circuit = activation_circuit(*activation, numerics);
   } else {
-    throw InputError("node '" + node.name + "': LRN has no circuit");
+    stage.circuit = numerics.lrn;
+    stage.channel_span = std::get<graph::Lrn>(node.operation).size;
   }
+  set_circuit_settings(stage, node, numerics);
   return stage;
 }
 
@@ -72,12 +113,23 @@ double set_binary_stage(Stage& stage, std::span<std::int32_t> table, const graph
   if (const auto* activation = std::get_if<graph::Activation>(&node.operation)) {
     return set_activation(stage, table, *activation, input, output_range);
   }
+  if (const auto* lrn = std::get_if<graph::Lrn>(&node.operation)) {
+    return set_lrn(stage, table, *lrn, input, output_range);
+  }
   return output_range;
 }
 
 std::int32_t to_value(double number, double range) {
   return static_cast<std::int32_t>(
       std::lround(std::clamp<double>(number / range * kOne, -kMaxValue, kMaxValue)));
+}
+
+void encode_numbers(std::span<const float> numbers, double range, const CodeFormat& format,
+                    std::uint8_t* codes) {
+  std::vector<std::int32_t> values(numbers.size());
+  std::transform(numbers.begin(), numbers.end(), values.begin(),
+                 [range](float number) { return to_value(number, range); });
+  format.encode(values.data(), std::ssize(values), codes);
 }
 
 }  // namespace scdcnn::compiler

@@ -12,7 +12,8 @@ namespace scdcnn::compiler {
 
 bool is_stage(const graph::Node& node);
 
-/// The stage's circuit, shape and table size. They need no weights.
+/// The stage's circuit, shape and table size. They need no weights. Throws InputError if the
+/// settings make no sense for it.
 Stage make_stage(const graph::Node& node, const Numerics& numerics);
 
 /// Sets a binary stage to give values in `output_range`, and returns the range that its input must
@@ -22,5 +23,7 @@ double set_binary_stage(Stage& stage, std::span<std::int32_t> table, const graph
 
 /// A real number as a value.
 std::int32_t to_value(double number, double range);
+void encode_numbers(std::span<const float> numbers, double range, const CodeFormat& format,
+                    std::uint8_t* codes);
 
 }  // namespace scdcnn::compiler

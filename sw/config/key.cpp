@@ -13,7 +13,7 @@ namespace scdcnn::config {
 
 std::string Domain::describe() const {
   switch (kind) {
-    case Kind::kWhole: return fmt::format("a whole number from {} to {}", low, high);
+    case Kind::kWhole: return fmt::format("{}a whole number from {} to {}", choices.empty() ? "" : choices[0] + ", or ", low, high);
     case Kind::kPowerOfTwo: return fmt::format("a power of two from {} to {}", low, high);
     case Kind::kReal: return fmt::format("a number from {} to {}", low, high);
     case Kind::kChoice:
@@ -24,11 +24,10 @@ std::string Domain::describe() const {
 }
 
 double Domain::parse(std::string_view key, std::string_view text) const {
-  if (kind == Kind::kChoice) {
-    for (std::size_t index = 0; index < choices.size(); ++index) {
-      if (boost::iequals(choices[index], text)) return static_cast<double>(index);
-    }
-  } else {
+  for (std::size_t index = 0; index < choices.size(); ++index) {
+    if (boost::iequals(choices[index], text)) return static_cast<double>(index);
+  }
+  if (kind != Kind::kChoice) {
     double number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     if (error == std::errc() && end == text.data() + text.size() && number >= low &&

@@ -27,6 +27,7 @@ struct Domain {
   Kind kind = Kind::kText;
   double low = 0;
   double high = 0;
+  /// A whole number may have one, which stands for 0.
   std::vector<std::string> choices{};
 
   /// Such as "a power of two from 8 to 4096".

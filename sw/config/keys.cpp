@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "scdcnn/circuits/stages/counter_activations.hpp"
 #include "scdcnn/interface/image.h"
 
 #define SCDCNN_FIELD(path) [](auto& target) -> auto& { return target.path; }
@@ -26,7 +27,9 @@ class KeyTable {
                     [=](Target& target, std::string_view key, std::string_view text) {
                       field(target) = static_cast<Type>(domain.parse(key, text));
                     },
-                    [=](const Target& target) { return Value(Wide{field(target)}); }});
+                    [=](const Target& target) {
+ const bool spelt = field(target) == 0 && !domain.choices.empty();
+ return spelt ? Value(domain.choices.front()) : Value(Wide{field(target)}); }});
   }
 
   template <class Field, class Type = std::remove_reference_t<std::invoke_result_t<Field, Target&>>>
@@ -48,13 +51,20 @@ class KeyTable {
   }
 };
 
-std::vector<std::pair<std::string, CircuitId>> circuits_of(StageKind kind) {
-  std::vector<std::pair<std::string, CircuitId>> options;
-  for (std::int32_t index = 0; index < static_cast<std::int32_t>(CircuitId::kCount); ++index) {
-    const auto id = static_cast<CircuitId>(index);
-    if (circuit(id).kind == kind) options.emplace_back(circuit(id).name, id);
-  }
+using CircuitOptions = std::vector<std::pair<std::string, CircuitId>>;
+
+CircuitOptions named(const std::vector<CircuitId>& circuits) {
+  CircuitOptions options;
+  for (const CircuitId id : circuits) options.emplace_back(circuit(id).name, id);
   return options;
+}
+
+CircuitOptions circuits_of(StageKind kind) {
+  std::vector<CircuitId> circuits;
+  for (std::int32_t index = 0; index < static_cast<std::int32_t>(CircuitId::kCount); ++index) {
+    if (circuit(CircuitId{index}).kind == kind) circuits.push_back(CircuitId{index});
+  }
+  return named(circuits);
 }
 
 std::vector<Key<compiler::Numerics>> make_layer_keys() {
@@ -64,10 +74,31 @@ std::vector<Key<compiler::Numerics>> make_layer_keys() {
   table.choice("encoding", SCDCNN_FIELD(format.encoding),
                {{"bipolar", Encoding::kBipolar}, {"sign-magnitude", Encoding::kSignMagnitude}},
                "XNOR of bipolar streams, or AND of magnitudes with a signed counter.");
+  table.choice("generator", SCDCNN_FIELD(format.generator),
+               {{"sobol", GeneratorKind::kSobol}, {"lfsr", GeneratorKind::kLfsr}},
+               "Where the comparators' numbers come from.");
+  table.number("lfsr_width", SCDCNN_FIELD(format.lfsr_width),
+               {Kind::kWhole, kMinLfsrWidth, kMaxLfsrWidth, {"auto"}},
+               "Bits of each LFSR. `auto` is the base-2 logarithm of the stream length.");
+  table.number("generator_sharing", SCDCNN_FIELD(format.sharing), {Kind::kWhole, 1, 1 << 16},
+               "Neighbouring lanes that draw the same numbers.");
+  table.choice("adder", SCDCNN_FIELD(format.adder),
+               {{"exact", Adder::kExact}, {"approximate", Adder::kApproximate}, {"mux", Adder::kMux}},
+               "What adds up a neuron's products: a parallel counter, or a multiplexer.");
   table.choice("pooling.max", SCDCNN_FIELD(max_pooling), circuits_of(StageKind::kMaxPooling),
                "The max pooling circuit.");
   table.choice("pooling.average", SCDCNN_FIELD(average_pooling),
                circuits_of(StageKind::kAveragePooling), "The average pooling circuit.");
+  table.number("pooling.segment", SCDCNN_FIELD(segment), {Kind::kPowerOfTwo, 1, 256},
+               "Clocks in one segment of near-max pooling.");
+  table.choice("activation.relu", SCDCNN_FIELD(relu), named({CircuitId::kAccumulate, CircuitId::kScRelu}),
+               "The circuit for ReLU, with or without an upper bound.");
+  table.choice("activation.tanh", SCDCNN_FIELD(tanh),
+               named({CircuitId::kAccumulate, CircuitId::kBtanh, CircuitId::kStanh}),
+               "The circuit for tanh and sigmoid.");
+  table.number("activation.history", SCDCNN_FIELD(history), {Kind::kWhole, 2, stages::kMaxHistory},
+               "Outputs that SC-ReLU and the divider remember.");
+  table.choice("lrn", SCDCNN_FIELD(lrn), circuits_of(StageKind::kLrn), "The LRN circuit.");
   return table.keys;
 }
 

@@ -127,6 +127,7 @@ json::object layer_row(const run::LayerResult& layer) {
   const auto& error = layer.error;
   return {{"name", layer.name},
           {"operation", layer.operation},
+          {"stage_circuits", json::value_from(layer.circuits)},
           {"output_shape", json::array{layer.shape.height, layer.shape.width, layer.shape.channels}},
           {"stream_length", layer.stream_length},
           {"macs", layer.macs},

@@ -99,7 +99,7 @@ std::string network_summary(const run::Request& request, const run::Network& net
                                        id == layer.output() ? home(command.output) : ""});
       if (id != layer.head() || !command.convolves()) continue;
       const Tiles tiles(command, 1);
-      const ArrayPlan plan = plan_array(request.config.hardware, command, tiles[0].source());
+      const ArrayPlan plan = plan_array(request.config.hardware, command, tiles[0]);
       row.insert(row.end(), {grouped(command.fan_in() * command.shape.channels),
                              grouped(graph::macs(graph, node)), std::to_string(command.format.length),
                              grouped(tiles.count()), grouped(plan.gang), grouped(plan.passes)});

@@ -10,7 +10,7 @@ namespace {
 std::int64_t images_to_watch(const graph::Graph& graph) {
   constexpr std::int64_t kMostImages = 32;
   constexpr std::int64_t kMostElements = 1 << 22;
-  return std::clamp<std::int64_t>(kMostElements / tensor_elements(graph), 1, kMostImages);
+  return std::clamp<std::int64_t>(kMostElements / compiler::tensor_elements(graph), 1, kMostImages);
 }
 
 }  // namespace

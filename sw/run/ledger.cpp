@@ -12,6 +12,10 @@ std::vector<LayerResult> list_layers(const Network& network) {
       row.operation.append(row.operation.empty() ? "" : ", ")
           .append(graph::describe(graph, graph.nodes[node]));
     }
+    const Command& command = network.program.commands[layer.first_command];
+    for (std::int32_t stage = 0; stage < command.stage_count; ++stage) {
+      row.circuits.emplace_back(circuit(command.stages[stage]).name);
+    }
     row.shape = graph.nodes[layer.output()].shape;
     row.stream_length = layer.numerics.format.length;
     row.macs = graph::macs(graph, graph.nodes[layer.head()]);

@@ -17,7 +17,7 @@ std::int64_t wanted_calibration_images(const graph::Graph& graph) {
   constexpr std::int64_t kMostMacs = std::int64_t{1} << 34;
   constexpr std::int64_t kMostElements = std::int64_t{1} << 28;
   return std::clamp<std::int64_t>(std::min(kMostMacs / std::max<std::int64_t>(graph::macs(graph), 1),
-                                           kMostElements / tensor_elements(graph)),
+                                           kMostElements / compiler::tensor_elements(graph)),
                                   1, kMostImages);
 }
 
@@ -45,11 +45,14 @@ void fill_network(Network& network, const Request& request) {
   const graph::Graph& graph = network.graph;
   const auto images = open_calibration(graph, request);
   const std::int64_t count = std::min(wanted_calibration_images(graph), images->size());
+  const std::int64_t kept = compiler::images_to_keep(network.program, graph);
   compiler::Calibration calibration(graph);
   for (std::int64_t index = 0; index < count; ++index) {
     // Spaced out, because a data set may be sorted by class.
     if (index != 0) images->skip(images->size() / count - 1);
-    calibration.add(read_images(*images, graph, 1).pixels);
+    const std::vector<float> image = read_images(*images, graph, 1).pixels;
+    calibration.add(image);
+    if (index * kept % count < kept) calibration.keep(image);
   }
   compiler::fill(network.program, graph, calibration);
   network.calibration_source = images->source();
@@ -70,12 +73,6 @@ data::Batch read_images(data::DataSet& images, const graph::Graph& graph, std::i
     image = std::transform(image, image + std::ssize(mean), mean.begin(), image, std::minus());
   }
   return batch;
-}
-
-std::int64_t tensor_elements(const graph::Graph& graph) {
-  std::int64_t elements = 0;
-  for (const graph::Node& node : graph.nodes) elements += node.shape.size();
-  return elements;
 }
 
 }  // namespace scdcnn::run

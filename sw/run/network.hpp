@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "scdcnn/compiler/program.hpp"
+#include "scdcnn/compiler/compiler.hpp"
 #include "scdcnn/graph/graph.hpp"
 #include "scdcnn/run/request.hpp"
 
@@ -31,8 +31,5 @@ std::unique_ptr<data::DataSet> open_images(const graph::Graph& graph, const Requ
 
 /// The next images, as the graph's first node takes them.
 data::Batch read_images(data::DataSet& images, const graph::Graph& graph, std::int64_t count);
-
-/// The elements of all the tensors for one image.
-std::int64_t tensor_elements(const graph::Graph& graph);
 
 }  // namespace scdcnn::run

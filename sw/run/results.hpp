@@ -36,6 +36,8 @@ struct LayerError {
 struct LayerResult {
   std::string name;
   std::string operation;
+  /// One for each stage.
+  std::vector<std::string> circuits;
   Shape shape;
   std::int32_t stream_length = 0;
   std::int64_t macs = 0;

@@ -20,7 +20,7 @@ std::vector<float> float_scores(const graph::Graph& graph, const data::Batch& ba
   const std::int64_t inputs = graph.input_shape().size();
   const std::int64_t outputs = graph.output_shape().size();
   const std::int64_t share =
-      std::clamp<std::int64_t>((1 << 22) / tensor_elements(graph), 1,
+      std::clamp<std::int64_t>((1 << 22) / compiler::tensor_elements(graph), 1,
                                ceil_div<std::int64_t>(batch.images, thread_count()));
   std::vector<float> scores(static_cast<std::size_t>(batch.images * outputs));
   parallel_for(ceil_div(batch.images, share), [&](std::int64_t part) {

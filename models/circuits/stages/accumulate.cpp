@@ -49,7 +49,7 @@ const StageCircuit kAccumulate{
           return leaky ? bounds + cells::multiplier(kValueBits, kFractionBits + 1) : bounds;
         },
     .accepts =
-        [](const Stage& stage) {
+        [](const Stage& stage, const StreamFormat& /*format*/) {
           const auto registers = stage.get<AccumulateRegisters>();
           return -kMaxValue <= registers.low && registers.low <= registers.high &&
                  registers.high <= kMaxValue &&

@@ -17,10 +17,7 @@ void take_averages(const BinaryStep& step, std::int64_t begin, std::int64_t end)
       const std::int32_t* values = step.input.at(tap);
       for (std::size_t c = 0; c < sums.size(); ++c) sums[c] += values[c];
     });
-    const std::int64_t divisor = std::max<std::int64_t>(
-        std::int64_t{window.rows.divisor(pixel.row, step.input_shape.height, count_padding)} *
-            window.columns.divisor(pixel.column, step.input_shape.width, count_padding),
-        1);
+    const std::int64_t divisor = window.divisor(pixel.row, pixel.column, step.input_shape, count_padding);
     std::transform(sums.begin(), sums.end(), step.output.at(index), [divisor](std::int64_t sum) {
       return saturate((sum + (sum < 0 ? -divisor : divisor) / 2) / divisor);
     });

@@ -1,0 +1,70 @@
+// Average pooling on streams: a multiplexer forwards one input on each clock. Padding that counts
+// towards the average is a count of 0, or a bit that alternates.
+#include <vector>
+
+#include "scdcnn/circuits/generator.hpp"
+#include "scdcnn/circuits/stage.hpp"
+
+namespace scdcnn::stages {
+namespace {
+
+class MuxAverage final : public StreamCircuit {
+ public:
+  explicit MuxAverage(const StreamStep& step)
+      : input_(step.input),
+        output_(step.output),
+        bits_(step.input_bits == 1),
+        selector_(~step.format.seed) {
+    const Window& window = step.stage.window;
+    const bool count_padding = step.stage.count_padding != 0;
+    for (std::int64_t index = 0; index < output_.box().pixels(); ++index) {
+      const Pixel pixel = output_.box().pixel(index);
+      Choices& choices = choices_.emplace_back();
+      for_each_tap(window, input_.box(), pixel,
+                   [&](const Pixel& tap) { choices.taps.push_back(input_.offset(tap)); });
+      choices.divisor = window.divisor(pixel.row, pixel.column, step.input_shape, count_padding);
+    }
+  }
+
+  void clock(std::int32_t time) override {
+    const std::int32_t channels = output_.box().channels.size();
+    const std::int32_t padding = bits_ ? 2 * (time % 2) - 1 : 0;
+    std::int32_t* out = output_.data();
+    selector_.step();
+    for (const Choices& choices : choices_) {
+      const std::int64_t choice = selector_.choice(choices.divisor);
+      out = choice < std::ssize(choices.taps)
+                ? std::copy_n(input_.data() + choices.taps[choice], channels, out)
+                : std::fill_n(out, channels, padding);
+    }
+  }
+
+ private:
+  /// The taps inside the input come first, and then the padding.
+  struct Choices {
+    std::vector<std::int64_t> taps;
+    std::int64_t divisor = 1;
+  };
+
+  const Signals& input_;
+  Signals& output_;
+  bool bits_;
+  Selector selector_;
+  std::vector<Choices> choices_;
+};
+
+}  // namespace
+
+const StageCircuit kMuxAverage{
+    .name = "mux",
+    .kind = StageKind::kAveragePooling,
+    .on_streams = [](const StreamStep& step) -> std::unique_ptr<StreamCircuit> {
+      return std::make_unique<MuxAverage>(step);
+    },
+    .cells =
+        [](const Sizing& sizing) {
+          return cells::muxes(sizing.input_bits) * static_cast<double>(sizing.stage.inputs() - 1) +
+                 cells::flip_flops(sizing.input_bits);
+        }};
+
+}  // namespace scdcnn::stages

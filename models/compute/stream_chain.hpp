@@ -1,0 +1,23 @@
+// Runs a source and a command's stream stages together, clock by clock, into the output counters.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "scdcnn/circuits/signals.hpp"
+#include "scdcnn/schedule/tiles.hpp"
+
+namespace scdcnn {
+
+using Circuits = std::vector<std::unique_ptr<StreamCircuit>>;
+/// Makes the circuits that fill the signals. The registers start at the signals' first channel.
+using SourceMaker = std::function<Circuits(const ChannelRegisters*, Signals&)>;
+
+/// `channels` are those of the tile's source. The work is split into blocks that suit the cache and
+/// the threads, which changes no bit.
+Values run_stream_chain(const Command& command, const Tile& tile,
+                        std::span<const ChannelRegisters> channels, const SourceMaker& make_source);
+
+}  // namespace scdcnn

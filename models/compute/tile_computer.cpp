@@ -1,0 +1,119 @@
+#include "scdcnn/compute/tile_computer.hpp"
+
+#include "scdcnn/circuits/clock_counts.hpp"
+#include "scdcnn/circuits/sobol_totals.hpp"
+#include "scdcnn/compute/operands.hpp"
+#include "scdcnn/compute/stream_chain.hpp"
+
+namespace scdcnn {
+namespace {
+
+BoxArray<Level> input_levels(const TensorView& input, const Box& box, const LevelScale& scale) {
+  BoxArray<Level> levels(box);
+  input.for_each_run(box, [&](std::uint8_t* codes, std::int64_t pixel, std::int64_t count) {
+    input.format.decode(codes, count, scale, levels.at(pixel));
+  });
+  return levels;
+}
+
+template <class Change>
+Values for_each_channel(Values values, const ChannelRegisters* registers, Change change) {
+  const std::int32_t channels = values.box().channels.size();
+  for_each_pixel_run(values.box(), [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t pixel = begin; pixel < end; ++pixel) {
+      std::int32_t* row = values.at(pixel);
+      for (std::int32_t c = 0; c < channels; ++c) row[c] = change(registers[c], row[c]);
+    }
+  });
+  return values;
+}
+
+Values with_offsets(Values totals, const TileData& data) {
+  return for_each_channel(std::move(totals), data.channels.data(),
+                          [](const ChannelRegisters& channel, std::int64_t total) {
+                            return static_cast<std::int32_t>(total + channel.offset);
+                          });
+}
+
+}  // namespace
+
+TileComputer::TileComputer(const Command& command) : command_(command) {
+  if (!command.convolves()) return;
+  lanes_.emplace(command.format, command.input.format.is_signed != 0,
+                 static_cast<std::int32_t>(command.fan_in()));
+}
+
+Values TileComputer::totals(const Tile& tile, const TileData& data,
+                            const std::function<void(const Neurons&)>& inspect) {
+  if (command_.convolves()) return convolve(tile, data, inspect);
+  if (command_.stream_stages() == 0) return with_offsets(read_operands(command_, tile, data), data);
+  const BoxArray<Level> levels =
+      input_levels(data.input, tile.input, LevelScale({.length = command_.format.length}, true));
+  return run_stream_chain(
+      command_, tile, data.channels, [&](const ChannelRegisters* channels, Signals& streams) {
+        Circuits sources;
+        sources.push_back(make_generators(command_.format, levels, channels, streams));
+        return sources;
+      });
+}
+
+Values TileComputer::convolve(const Tile& tile, const TileData& data,
+                              const std::function<void(const Neurons&)>& inspect) {
+  const LevelScale scale(command_.format, command_.input.format.is_signed != 0);
+  const BoxArray<Level> inputs = input_levels(data.input, tile.input, scale);
+  const Neurons neurons{.lanes = *lanes_,
+                        .window = command_.window,
+                        .group_inputs = command_.group_inputs(),
+                        .group_filters = command_.group_filters(),
+                        .inputs = inputs,
+                        .zero = scale.zero(),
+                        .weights = weight_levels(tile, data),
+                        .box = tile.source()};
+  if (inspect) inspect(neurons);
+  if (has_totals_kernel(command_.format) && command_.stream_stages() == 0) {
+    return with_offsets(neuron_totals(neurons), data);
+  }
+  return run_stream_chain(
+      command_, tile, data.channels, [&](const ChannelRegisters* channels, Signals& counts) {
+        Circuits sources;
+        const Range groups = neurons.groups(counts.box().channels);
+        for (std::int32_t group = groups.begin; group < groups.end; ++group) {
+          sources.push_back(make_array(neurons, group, channels, counts));
+        }
+        return sources;
+      });
+}
+
+const Level* TileComputer::weight_levels(const Tile& tile, const TileData& data) {
+  // Seen as an image with one filter a pixel, the weights convert as any tensor does.
+  const Box filters = Box::whole(
+      {1, tile.source().channels.size(), static_cast<std::int32_t>(command_.fan_in())}, 1);
+  weights_.resize(std::max(weights_.size(), static_cast<std::size_t>(filters.size())));
+  const LevelScale scale(command_.format, true);
+  for_each_pixel_run(filters, [&](std::int64_t begin, std::int64_t end) {
+    command_.weight_format().decode(data.weights + begin * command_.filter_bytes(),
+                                    (end - begin) * command_.fan_in(), scale,
+                                    weights_.data() + begin * command_.fan_in());
+  });
+  return weights_.data();
+}
+
+Values TileComputer::finish(const Tile& tile, const TileData& data, Values totals) const {
+  const std::int32_t skipped = totals.box().channels.begin - tile.source().channels.begin;
+  Values values = for_each_channel(
+      std::move(totals), &data.channels[skipped],
+      [](const ChannelRegisters& channel, std::int32_t total) { return channel.scale(total); });
+  for (std::int32_t index = command_.stream_stages(); index < command_.stage_count; ++index) {
+    values = run_binary_stage(command_.stages[index], command_.format, data.table,
+                              command_.shape_before(index), values, tile.before[index + 1]);
+  }
+  return values;
+}
+
+void write_codes(const Values& values, const TensorView& output) {
+  output.for_each_run(values.box(), [&](std::uint8_t* codes, std::int64_t pixel, std::int64_t count) {
+    output.format.encode(values.at(pixel), count, codes);
+  });
+}
+
+}  // namespace scdcnn

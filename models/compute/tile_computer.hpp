@@ -1,0 +1,51 @@
+// The arithmetic of one command, a tile at a time, with no notion of time. The accelerator's
+// datapath calls it, and so does the compiler when it fits circuits to a layer.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "scdcnn/circuits/neurons.hpp"
+#include "scdcnn/schedule/tiles.hpp"
+
+namespace scdcnn {
+
+/// A tile's data in the scratchpad.
+struct TileData {
+  TensorView input;
+  TensorView addend;
+  TensorView output;
+  /// For the channels that the source makes.
+  const std::uint8_t* weights = nullptr;
+  std::span<const ChannelRegisters> channels;
+  const std::int32_t* table = nullptr;
+};
+
+class TileComputer {
+ public:
+  /// The command must outlive this.
+  explicit TileComputer(const Command& command);
+
+  /// What the output counters hold after the source and the stream stages, offsets included.
+  /// `inspect` sees a convolution's neurons.
+  Values totals(const Tile& tile, const TileData& data,
+                const std::function<void(const Neurons&)>& inspect = {});
+  /// Scales the totals and passes them through the binary stages.
+  Values finish(const Tile& tile, const TileData& data, Values totals) const;
+
+ private:
+  Values convolve(const Tile& tile, const TileData& data,
+                  const std::function<void(const Neurons&)>& inspect);
+  const Level* weight_levels(const Tile& tile, const TileData& data);
+
+  const Command& command_;
+  std::optional<Lanes> lanes_;
+  std::vector<Level> weights_;
+};
+
+/// Rounds the values to the output's codes.
+void write_codes(const Values& values, const TensorView& output);
+
+}  // namespace scdcnn

@@ -1,0 +1,17 @@
+// The gain tables of the LRN circuits that work on values.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "scdcnn/circuits/stage.hpp"
+#include "scdcnn/compiler/calibration.hpp"
+#include "scdcnn/graph/graph.hpp"
+
+namespace scdcnn::compiler {
+
+/// Sets the stage to give values in `output_range`, and returns the range that its input must have.
+double set_lrn(Stage& stage, std::span<std::int32_t> table, const graph::Lrn& lrn,
+               const TensorStatistics& input, double output_range);
+
+}  // namespace scdcnn::compiler

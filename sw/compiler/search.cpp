@@ -1,0 +1,73 @@
+#include "scdcnn/compiler/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace scdcnn::compiler {
+
+std::vector<double> minimise(const std::function<double(const std::vector<double>&)>& loss,
+                             std::vector<double> point, std::vector<double> steps) {
+  constexpr int kStepSizes = 3;
+  constexpr int kMostSweeps = 16;
+  double least = loss(point);
+  for (int size = 0, sweep = 0; size < kStepSizes && sweep < kMostSweeps; ++sweep) {
+    bool moved = false;
+    for (std::size_t axis = 0; axis < point.size(); ++axis) {
+      for (int direction = 0; direction < 2; ++direction) {
+        std::vector<double> trial = point;
+        trial[axis] += steps[axis];
+        if (const double found = loss(trial); found < least) {
+          least = found;
+          point = trial;
+          moved = true;
+          break;
+        }
+        steps[axis] = -steps[axis];
+      }
+    }
+    if (moved) continue;
+    ++size;
+    for (double& step : steps) step /= 2;
+  }
+  return point;
+}
+
+double Line::operator()(double x) const {
+  const double y = slope * x + intercept;
+  return clamped ? std::max(y, 0.0) : y;
+}
+
+double Line::mean_squared_error(std::span<const float> x, std::span<const float> y) const {
+  double sum = 0;
+  for (std::size_t index = 0; index < x.size(); ++index) {
+    sum += std::pow((*this)(x[index]) - y[index], 2);
+  }
+  return sum / static_cast<double>(x.size());
+}
+
+Line fit_line(std::span<const float> x, std::span<const float> y, bool clamped) {
+  Line line{0, 1, clamped};
+  // Zeros that the clamp already gets right pull on nothing, and each round finds more of them.
+  for (int round = 0; round < (clamped ? 5 : 1); ++round) {
+    double count = 0;
+    double sum_x = 0;
+    double sum_y = 0;
+    double sum_xx = 0;
+    double sum_xy = 0;
+    for (std::size_t index = 0; index < x.size(); ++index) {
+      if (clamped && y[index] <= 0 && line(x[index]) <= 0) continue;
+      count += 1;
+      sum_x += x[index];
+      sum_y += y[index];
+      sum_xx += double{x[index]} * x[index];
+      sum_xy += double{x[index]} * y[index];
+    }
+    if (count == 0) break;
+    const double spread = sum_xx - sum_x * sum_x / count;
+    line.slope = spread > 1e-9 * sum_xx ? (sum_xy - sum_x * sum_y / count) / spread : 0;
+    line.intercept = (sum_y - line.slope * sum_x) / count;
+  }
+  return line;
+}
+
+}  // namespace scdcnn::compiler

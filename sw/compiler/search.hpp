@@ -1,0 +1,28 @@
+// Small numerical searches for fitting circuits.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+namespace scdcnn::compiler {
+
+/// A compass search: it moves one coordinate at a time by its step, and halves all steps when none
+/// helps. It needs no gradient, which circuits do not have.
+std::vector<double> minimise(const std::function<double(const std::vector<double>&)>& loss,
+                             std::vector<double> point, std::vector<double> steps);
+
+struct Line {
+  double slope = 1;
+  double intercept = 0;
+  /// Results below zero become zero, as in an unsigned code.
+  bool clamped = false;
+
+  double operator()(double x) const;
+  double mean_squared_error(std::span<const float> x, std::span<const float> y) const;
+};
+
+/// The line with the least squared error.
+Line fit_line(std::span<const float> x, std::span<const float> y, bool clamped);
+
+}  // namespace scdcnn::compiler

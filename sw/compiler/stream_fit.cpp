@@ -1,0 +1,252 @@
+#include "scdcnn/compiler/stream_fit.hpp"
+
+#include <cmath>
+
+#include "scdcnn/circuits/sobol_totals.hpp"
+#include "scdcnn/circuits/stages/counter_activations.hpp"
+#include "scdcnn/circuits/stages/divider_lrn.hpp"
+#include "scdcnn/compiler/search.hpp"
+
+namespace scdcnn::compiler {
+namespace {
+double E(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
+
+std::optional<std::int32_t> find_stream_stage(const Command& command, StageKind kind) {
+  for (std::int32_t index = 0; index < command.stream_stages(); ++index) {
+    if (circuit(command.stages[index]).kind == kind) return index;
+  }
+  return std::nullopt;
+}
+
+/// Of a count on one clock, when the products are small. An OR or AND of two lanes, counted twice,
+/// has half as much again as the lanes themselves.
+double count_deviation(const Command& command) {
+  if (command.stream_bits_before(0) == 1) return 1;
+  return std::sqrt(static_cast<double>(command.fan_in()) *
+                   (command.format.adder == Adder::kApproximate ? 1.5 : 1));
+}
+
+/// The input at which an activation's state machine should be at tanh(1) of its top.
+double activation_span(const Program& program, graph::NodeId node, const graph::Graph& graph,
+                       const Calibration& calibration) {
+  using Kind = graph::Activation::Kind;
+  const Kind kind = std::get<graph::Activation>(graph.nodes[node].operation).kind;
+  if (kind == Kind::kSigmoid) return 2;
+  return kind == Kind::kTanh || program.scaling == Scaling::kUnit
+             ? 1
+             : calibration[node].best_range(E("RN", 0.01));
+}
+
+std::int32_t whole(double number, double low, double high) {
+  return static_cast<std::int32_t>(std::lround(std::clamp(number, low, high)));
+}
+
+class StreamFit {
+ public:
+  StreamFit(Program& program, std::size_t index, const FitInputs& inputs,
+            std::vector<ChannelScale>& scales)
+      : program_(program),
+        index_(index),
+        command_(program.commands[index]),
+        inputs_(inputs),
+        scales_(scales),
+        fitted_(program.scaling == Scaling::kFitted),
+        activation_(find_stream_stage(command_, StageKind::kActivation)),
+        lrn_(find_stream_stage(command_, StageKind::kLrn)) {
+    if (!activation_) return;
+    span_ = activation_span(program, program.stage_node(command_, *activation_), inputs.graph,
+                            inputs.calibration);
+  }
+
+  Values run() {
+    if (command_.convolves() && command_.format.adder != Adder::kExact) cancel_zero_inputs();
+    if (!activation_ && !lrn_) return correct_means(command_.stream_stages());
+    if (activation_ && fitted_) correct_means(*activation_);
+
+    const Box sample = choose_sample();
+    const std::vector<float> wanted = expected(command_.stream_stages(), sample);
+    std::vector<double> steps;
+    if (activation_) steps.insert(steps.end(), {1, 0.25});
+    if (lrn_) steps.insert(steps.end(), {2, 0.5, 2});
+    const std::vector<ChannelScale> source = scales_;
+    const std::vector<double> best = minimise(
+        [&](const std::vector<double>& knobs) {
+          turn(knobs, source);
+          const std::vector<float> found = means(totals(command_, sample));
+          return output_line(found, wanted).mean_squared_error(found, wanted);
+        },
+        std::vector<double>(steps.size()), steps);
+    turn(best, source);
+
+    Values all = totals(command_, whole_box(command_.stream_stages()));
+    const Line line = output_line(means(all), expected(command_.stream_stages(), all.box()));
+    if (getenv("SHOW")) { printf("cmd %zu span %g K %d line %g %g knobs", index_, span_, scales_[0].states, line.slope/span_, line.intercept/span_); for (double k : best) printf(" %g", k); puts(""); }
+    for (ChannelScale& scale : scales_) {
+      scale.gain = line.slope / command_.format.length;
+      scale.bias = line.intercept;
+    }
+    return all;
+  }
+
+ private:
+  Box whole_box(std::int32_t stage) const {
+    return Box::whole(command_.shape_before(stage), inputs_.rehearsal.images());
+  }
+
+  Values totals(const Command& trial, const Box& box) const {
+    std::vector<ChannelRegisters> channels;
+    channels.reserve(scales_.size());
+    for (const ChannelScale& scale : scales_) channels.push_back({scale.offset, scale.states});
+    return inputs_.rehearsal.totals(index_, trial, channels, box);
+  }
+
+  std::vector<float> means(const Values& totals) const {
+    std::vector<float> result(static_cast<std::size_t>(totals.box().size()));
+    std::transform(totals.at(0), totals.at(0) + result.size(), result.begin(),
+                   [length = static_cast<float>(command_.format.length)](std::int32_t total) {
+                     return static_cast<float>(total) / length;
+                   });
+    return result;
+  }
+
+  graph::NodeId node_before(std::int32_t stage) const {
+    return stage == command_.stage_count
+               ? program_.wiring[index_].output
+               : inputs_.graph.nodes[program_.stage_node(command_, stage)].inputs.front();
+  }
+
+  /// The float tensor that enters a stage.
+  std::vector<float> expected(std::int32_t stage, const Box& box) const {
+    const Box all = whole_box(stage);
+    const float* tensor = inputs_.expected[node_before(stage)].data() + box.channels.begin;
+    std::vector<float> result;
+    for (std::int64_t pixel = 0; pixel < box.pixels(); ++pixel) {
+      const float* first = tensor + all.index(box.pixel(pixel)) * all.channels.size();
+      result.insert(result.end(), first, first + box.channels.size());
+    }
+    return result;
+  }
+
+  /// The lanes' own offsets cancel a zero input only in an exact sum.
+  void cancel_zero_inputs() {
+    if (command_.input.format.is_signed != 0) return;
+    const Values silent = inputs_.rehearsal.silent_totals(index_);
+    for (std::size_t c = 0; c < scales_.size(); ++c) scales_[c].offset = -silent.at(0)[c];
+  }
+
+  /// Moves a real number from behind the counters to in front of the stream stages.
+  static void inject(ChannelScale& scale, double amount) {
+    constexpr double kMostOffset = 1 << (kTotalBits - 1);
+    scale.offset = whole(scale.offset + amount / scale.gain, -kMostOffset, kMostOffset);
+  }
+
+  /// Runs the source and the first stages, which are linear, and adds to each channel's bias what it
+  /// lacks on average.
+  Values correct_means(std::int32_t stages) {
+    if (stages > 0) {
+      // A window's padding is zero, so the bias must be in the stream before it.
+      for (ChannelScale& scale : scales_) inject(scale, std::exchange(scale.bias, 0));
+    }
+    Command prefix = command_;
+    prefix.stage_count = stages;
+    Values found = totals(prefix, whole_box(stages));
+    if (!fitted_) return found;
+
+    const std::vector<float>& wanted = inputs_.expected[node_before(stages)];
+    const std::size_t channels = scales_.size();
+    std::vector<double> errors(channels);
+    for (std::size_t at = 0; at < wanted.size(); ++at) {
+      const ChannelScale& scale = scales_[at % channels];
+      errors[at % channels] += wanted[at] - scale.bias - scale.gain * found.at(0)[at];
+    }
+    // With few samples, most of a mean error is chance.
+    const auto samples = static_cast<double>(found.box().pixels()) + E("SH", 8);
+    for (std::size_t c = 0; c < channels; ++c) scales_[c].bias += errors[c] / samples;
+    return found;
+  }
+
+  /// The middle of as many images as the work allows.
+  Box choose_sample() const {
+    const std::int32_t stages = command_.stream_stages();
+    Box box = whole_box(stages);
+    const double work_per_output = static_cast<double>(whole_box(0).size()) /
+                                   static_cast<double>(box.size()) * command_.format.length *
+                                   static_cast<double>(command_.fan_in() + 256);
+    const double outputs = std::clamp(E("WK", 1e10) / work_per_output, 1024.0, 8192.0);
+    const std::int32_t channels =
+        std::max(64, whole(outputs / static_cast<double>(box.pixels()), 1, INT32_MAX));
+    box.channels = Range{0, channels}.within(box.channels.end);
+    const double pixels = outputs / box.channels.size();
+    const std::int32_t side = whole(std::sqrt(pixels / box.images.size()), 2, INT32_MAX);
+    for (Range* range : {&box.rows, &box.columns}) {
+      const std::int32_t begin = std::max(range->end - side, 0) / 2;
+      *range = Range{begin, begin + side}.within(range->end);
+    }
+    box.images.end = whole(pixels / box.rows.size() / box.columns.size(), 1, box.images.end);
+    return box;
+  }
+
+  /// Knobs of zero are the first guess. An activation has the logarithm of its gain and its offset;
+  /// an LRN its two state counts, as logarithms too, with its intercept between them.
+  void turn(std::span<const double> knobs, const std::vector<ChannelScale>& source) {
+    scales_ = source;
+    if (activation_) {
+      const double deviation = count_deviation(command_);
+      // A count overshoots the ends of the counter, which then acts as a longer one.
+      const double overshoot = deviation > 1 ? 1.17 * deviation : 0;
+      for (ChannelScale& scale : scales_) {
+        inject(scale, scale.bias + knobs[1] * span_);
+        const double span_counts = span_ / scale.gain / command_.format.length;
+        const double states = std::exp2(knobs[0]) * 2 * deviation * deviation / span_counts;
+        scale.states = 2 * whole((states - overshoot) / 2, 1,
+                                 stages::most_states(command_.bits_before(*activation_)) / 2.0);
+      }
+      knobs = knobs.subspan(2);
+    }
+    if (!lrn_) return;
+    auto registers = command_.stages[*lrn_].get<stages::DividerRegisters>();
+    registers.shaper_states = whole(8 * std::exp2(knobs[0]), 2, stages::kMaxDividerStates);
+    registers.intercept = whole(knobs[1] * command_.format.length, -kMaxValue, kMaxValue);
+    registers.divider_states = whole(16 * std::exp2(knobs[2]), 2, stages::kMaxDividerStates);
+    command_.stages[*lrn_].set(registers);
+  }
+
+  Line output_line(std::span<const float> found, std::span<const float> wanted) const {
+    if (!fitted_) return {};
+    const bool clamped = command_.output.format.is_signed == 0 &&
+                         !inputs_.calibration[node_before(command_.stream_stages())].has_negatives();
+    return fit_line(found, wanted, clamped);
+  }
+
+  const Program& program_;
+  std::size_t index_;
+  Command& command_;
+  const FitInputs& inputs_;
+  std::vector<ChannelScale>& scales_;
+  bool fitted_;
+  std::optional<std::int32_t> activation_;
+  std::optional<std::int32_t> lrn_;
+  double span_ = 1;
+};
+
+}  // namespace
+
+bool needs_fit(const Command& command) {
+  return command.stream_stages() > 0 || (command.convolves() && (getenv("ALLFIT") || !has_totals_kernel(command.format)));
+}
+
+double least_source_gain(const Program& program, std::size_t index, const graph::Graph& graph,
+                         const Calibration& calibration) {
+  const Command& command = program.commands[index];
+  const auto activation = find_stream_stage(command, StageKind::kActivation);
+  if (!activation) return 0;
+  return activation_span(program, program.stage_node(command, *activation), graph, calibration) /
+         (E("RHO", 1) * count_deviation(command) * command.format.length);
+}
+
+Values fit_streams(Program& program, std::size_t index, const FitInputs& inputs,
+                   std::vector<ChannelScale>& scales) {
+  return StreamFit(program, index, inputs, scales).run();
+}
+
+}  // namespace scdcnn::compiler

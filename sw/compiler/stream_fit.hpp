@@ -1,0 +1,37 @@
+// Fits a layer of inexact circuits to the float network, by running the circuits on calibration
+// images. It takes out each channel's mean error, searches for the state machines' state counts and
+// offsets, and sets the scaler to the gain and bias that then give the least squared error.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "scdcnn/compiler/calibration.hpp"
+#include "scdcnn/compiler/filters.hpp"
+#include "scdcnn/compiler/rehearsal.hpp"
+
+namespace scdcnn::compiler {
+
+/// Whether the command's error is more than that of rounding and of low-discrepancy streams.
+bool needs_fit(const Command& command);
+
+struct FitInputs {
+  const graph::Graph& graph;
+  const Calibration& calibration;
+  /// Each node's float tensor for the rehearsal's images.
+  const std::vector<std::vector<float>>& expected;
+  Rehearsal& rehearsal;
+};
+
+/// A state machine saturates at about its input's noise, so the weights must be small enough to
+/// leave it room. This is the real number that one unit of a total must at least stand for.
+double least_source_gain(const Program& program, std::size_t index, const graph::Graph& graph,
+                         const Calibration& calibration);
+
+/// `scales` come in as the source's, and go out as the scaler's. Sets the stream stages' registers,
+/// and returns the totals of the whole tensor.
+Values fit_streams(Program& program, std::size_t index, const FitInputs& inputs,
+                   std::vector<ChannelScale>& scales);
+
+}  // namespace scdcnn::compiler
