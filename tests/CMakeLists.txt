@@ -27,6 +27,15 @@ scdcnn_tests(graph LINK scdcnn::graph scdcnn::highway)
 scdcnn_tests(import LINK scdcnn::import scdcnn::onnx_builder)
 scdcnn_tests(data LINK scdcnn::data ZLIB::ZLIB PkgConfig::Spng PkgConfig::TurboJpeg)
 
+add_executable(test_float_accuracy import/accuracy/float_accuracy_test.cpp)
+target_link_libraries(test_float_accuracy PRIVATE
+  scdcnn::support scdcnn::import scdcnn::data Boost::iostreams GTest::gtest_main)
+set_target_properties(test_float_accuracy PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+scdcnn_strict_warnings(test_float_accuracy)
+gtest_discover_tests(test_float_accuracy DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+  PROPERTIES LABELS import.whole-data-sets)
+
 # The fuzzers are always compiled, so that they keep up with the readers. Only Clang can link them.
 foreach(reader onnx topology data)
   if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
