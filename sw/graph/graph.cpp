@@ -58,6 +58,7 @@ float Activation::operator()(float value) const {
     case Kind::kSigmoid: return 1 / (1 + std::exp(-value));
     case Kind::kClip: break;
   }
+  if (step > 0) value = std::rint(value / step) * step;
   return std::min(std::max(value, low), high);
 }
 

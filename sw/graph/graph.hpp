@@ -43,6 +43,8 @@ struct Activation {
   float low = 0;
   float high = std::numeric_limits<float>::infinity();
   float slope = 0;
+  /// Above 0, kClip first rounds to the nearest multiple of this, as a quantized network does.
+  float step = 0;
 
   float operator()(float value) const;
 };

@@ -115,6 +115,22 @@ void dense_kernel(const FilterBlock& layer, const float* inputs, Index images, f
   }
 }
 
+void clip_kernel(const Activation& clip, std::span<const float> values, float* results) {
+  const Vector low = hn::Set(kTag, clip.low);
+  const Vector high = hn::Set(kTag, clip.high);
+  const Vector step = hn::Set(kTag, clip.step);
+  const bool rounds = clip.step > 0;
+  const Index whole = std::ssize(values) / kWidth * kWidth;
+  for (Index index = 0; index < whole; index += kWidth) {
+    Vector value = hn::LoadU(kTag, values.data() + index);
+    if (rounds) value = hn::Round(value / step) * step;
+    // Min and Max would hide a NaN on some targets.
+    value = hn::IfThenElse(value < low, low, value);
+    hn::StoreU(hn::IfThenElse(high < value, high, value), kTag, results + index);
+  }
+  std::transform(values.begin() + whole, values.end(), results + whole, clip);
+}
+
 }  // namespace scdcnn::graph::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -123,6 +139,7 @@ namespace scdcnn::graph {
 
 HWY_EXPORT(panel_kernel);
 HWY_EXPORT(dense_kernel);
+HWY_EXPORT(clip_kernel);
 
 void multiply_panel(const FilterBlock& panel, std::span<const float* const> windows,
                     const std::int32_t* offsets, float* sums) {
@@ -132,6 +149,10 @@ void multiply_panel(const FilterBlock& panel, std::span<const float* const> wind
 void multiply_dense(const FilterBlock& layer, const float* inputs, std::int64_t images,
                     float* sums) {
   HWY_DYNAMIC_DISPATCH(dense_kernel)(layer, inputs, images, sums);
+}
+
+void clip_all(const Activation& clip, std::span<const float> values, float* results) {
+  HWY_DYNAMIC_DISPATCH(clip_kernel)(clip, values, results);
 }
 
 }  // namespace scdcnn::graph

@@ -1,9 +1,11 @@
-// The sums of products under the float reference's convolutions, on the best SIMD target of the
-// CPU. Each sum has one order and rounds every product, so all targets give the same bits.
+// The float reference's sums of products and its clips, on the best SIMD target of the CPU. Each
+// sum has one order and rounds every product, so all targets give the same bits.
 #pragma once
 
 #include <cstdint>
 #include <span>
+
+#include "scdcnn/graph/graph.hpp"
 
 namespace scdcnn::graph {
 
@@ -31,5 +33,8 @@ void multiply_panel(const FilterBlock& panel, std::span<const float* const> wind
 /// [filter][input], and the images' inputs follow one another.
 void multiply_dense(const FilterBlock& layer, const float* inputs, std::int64_t images,
                     float* sums);
+
+/// Applies an Activation of kind kClip to each value.
+void clip_all(const Activation& clip, std::span<const float> values, float* results);
 
 }  // namespace scdcnn::graph

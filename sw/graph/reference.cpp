@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "scdcnn/graph/convolve.hpp"
+#include "scdcnn/graph/products.hpp"
 
 namespace scdcnn::graph {
 namespace {
@@ -71,10 +72,7 @@ struct NodeEvaluator {
       std::ranges::transform(inputs[0], output, op);
       return;
     }
-    // Spelled out so that the commonest activation is vectorised.
-    std::ranges::transform(inputs[0], output, [low = op.low, high = op.high](float value) {
-      return std::min(std::max(value, low), high);
-    });
+    clip_all(op, inputs[0], output);
   }
 
   void operator()(const Lrn& op) {

@@ -64,6 +64,8 @@ void randomise_weights(graph::Graph& graph, std::uint64_t seed) {
       convolution->bias =
           uniform_values(node.shape.channels, kLargestRandomBias, hash(seed, id, 1));
     }
+    // The file's steps of quantization suit only the file's weights.
+    if (auto* activation = std::get_if<graph::Activation>(&node.operation)) activation->step = 0;
     // A map of the input is preprocessing, which suits the data whatever the weights.
     auto* map = std::get_if<graph::ChannelMap>(&node.operation);
     if (map != nullptr && node.inputs[0] != 0) {

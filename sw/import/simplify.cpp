@@ -17,11 +17,6 @@ using graph::Convolution;
 using graph::NodeId;
 using graph::Pooling;
 
-struct Bounds {
-  float low = -std::numeric_limits<float>::infinity();
-  float high = std::numeric_limits<float>::infinity();
-};
-
 const Activation* as_clip(const graph::Node& node) {
   const auto* op = std::get_if<Activation>(&node.operation);
   return op != nullptr && op->kind == Activation::Kind::kClip ? op : nullptr;
@@ -30,19 +25,20 @@ const Activation* as_clip(const graph::Node& node) {
 bool has_padding(const Slide& slide) { return slide.pad_before > 0 || slide.pad_after > 0; }
 bool is_single_tap(const Slide& slide) { return slide.kernel == 1 && slide.stride == 1; }
 
-/// What is known of a tensor's range from the clip that made it, or made the input of its pooling.
-Bounds known_bounds(const graph::Graph& graph, NodeId id) {
+/// A clip that leaves a tensor as it is: the one that made it, or made the input of its pooling.
+Activation known_clip(const graph::Graph& graph, NodeId id) {
   const auto* pooling = std::get_if<Pooling>(&graph.nodes[id].operation);
   if (pooling != nullptr && pooling->kind == Pooling::Kind::kMax) id = graph.nodes[id].inputs[0];
   const Activation* clip = as_clip(graph.nodes[id]);
-  return clip != nullptr ? Bounds{clip->low, clip->high} : Bounds{};
+  return clip != nullptr ? *clip : Activation{.low = -std::numeric_limits<float>::infinity()};
 }
 
 bool is_idle_clip(const graph::Graph& graph, const graph::Node& node) {
   const Activation* clip = as_clip(node);
   if (clip == nullptr) return false;
-  const Bounds bounds = known_bounds(graph, node.inputs[0]);
-  return clip->low <= bounds.low && bounds.high <= clip->high;
+  const Activation known = known_clip(graph, node.inputs[0]);
+  return (clip->step == 0 || clip->step == known.step) && (*clip)(known.low) == known.low &&
+         (*clip)(known.high) == known.high;
 }
 
 /// Makes a window read what a Pad before it reads, where its own padding does the same.
@@ -67,7 +63,7 @@ void absorb_pad(const graph::Graph& graph, graph::Node& node) {
     // A maximum ignores padding, which equals reading zeros only if no value is below zero.
     const bool exact = average ? pooling->count_padding ||
                                      !(has_padding(window.rows) || has_padding(window.columns))
-                               : known_bounds(graph, source).low >= 0;
+                               : known_clip(graph, source).low >= 0;
     if (!exact || !always_covers_input(wider.rows, inner.height, node.shape.height) ||
         !always_covers_input(wider.columns, inner.width, node.shape.width)) {
       return;
@@ -104,6 +100,8 @@ bool merge_maps(ChannelMap& first, ChannelMap both) {
 
 bool merge_clips(Activation& first, const Activation& second) {
   if (first.kind != Activation::Kind::kClip || second.kind != first.kind) return false;
+  if (first.step > 0 && second.step > 0 && first.step != second.step) return false;
+  first.step = std::max(first.step, second.step);
   first.low = second(first.low);
   first.high = second(first.high);
   return true;

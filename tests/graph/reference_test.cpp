@@ -130,6 +130,23 @@ TEST(Convolution, GivesTheSameBitsForEverySimdTarget) {
   }
 }
 
+TEST(Clip, RoundsAndBoundsAlikeOnEverySimdTarget) {
+  Values values;
+  for (int quarter = -21; quarter <= 21; ++quarter)
+    values.push_back(static_cast<float>(quarter) / 4);
+  const Shape shape{1, 1, 43};
+  for (const Activation clip : {Activation{}, Activation{.low = -3.2F, .high = 4, .step = 0.5F}}) {
+    Values expected;
+    std::ranges::transform(values, std::back_inserter(expected), clip);
+    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_EQ(evaluate(one_layer(shape, clip, shape), values), expected)
+          << hwy::TargetName(target);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
 TEST(Pooling, TreatsPaddingAsEachKindSays) {
   const Window window{{}, {3, 2, 1, 1, 0}};
   const auto pooled = [&](Pooling::Kind kind, bool count_padding) {

@@ -55,13 +55,38 @@ TEST(Quantization, PairKeepsTheReluThatIsFoldedIntoItsRange) {
     model.then("DequantizeLinear", relu6);
   }
   EXPECT_THAT(kinds(load(model)), ElementsAre("dense", "clip 0 to 6"));
-  EXPECT_THAT(run_counting(model), near({0, 1.5, 6}));
+  EXPECT_THAT(run_counting(model), near({0, 64 * 6.0F / 255, 6}));
+}
+
+void quantize_and_back(OnnxBuilder& model, float scale, int zero_point) {
+  const Names steps = scaling(model, scale, zero_point);
+  model.then("QuantizeLinear", steps);
+  model.then("DequantizeLinear", steps);
+}
+
+TEST(Quantization, RoundsActivationsWithHalvesToEven) {
+  OnnxBuilder model({1, 7});
+  quantize_and_back(model, 2, 3);
+  EXPECT_THAT(run(load(model), {-9, -3, 0.9F, 1, 3, 5, 600}), ElementsAre(-6, -4, 0, 0, 4, 4, 504));
+}
+
+TEST(Quantization, EveryRoundingSurvivesTheMergingOfClips) {
+  OnnxBuilder model({1, 4});
+  model.then("Clip", {model.scalar(1.5), model.scalar(100)});
+  quantize_and_back(model, 2, 0);
+  quantize_and_back(model, 3, 0);
+  model.then("Clip", {model.scalar(0), model.scalar(10)});
+  const Floats values{0, 4.9F, 7.2F, 50};
+  EXPECT_EQ(kinds(load(model)).size(), 2);
+  EXPECT_THAT(run(load(model), values), ElementsAre(3, 3, 9, 10));
+  quantize_and_back(model, 3, 0);
+  EXPECT_THAT(run(load(model), values), ElementsAre(3, 3, 9, 9));
 }
 
 TEST(Quantization, QLinearOperatorsRunOnRealNumbers) {
   OnnxBuilder model({4, 1, 1, 2});
   const Names narrow = scaling(model, 0.5, 10);
-  const Names wide = scaling(model, 2, 128);
+  const Names wide = scaling(model, 0.125, 128);
   const Names weight = scaling(model, 0.25, 0, OnnxType::kInt8);
   const auto int8 = [&](const Ints& dims, const Ints& values) {
     return Names{model.integers(dims, values, OnnxType::kInt8)};

@@ -1,5 +1,6 @@
-// Quantized networks, run on real numbers. Weights are dequantized. Quantizing an activation keeps
-// its saturation, as a clip, since exporters fold ReLU into that range; its rounding is left out.
+// Quantized networks, run on real numbers. Weights are dequantized. Quantizing an activation
+// becomes a clip that rounds: exporters fold ReLU into its range, and its rounding can cost several
+// points.
 #include <algorithm>
 #include <cmath>
 
@@ -78,7 +79,8 @@ Value quantize(const Call& call, const Value& value, const Scaling& scaling,
   Tensor tensor = std::get<Tensor>(value);
   const Quantized step = scaling.of_activation();
   const graph::Activation clip{.low = (low - step.zero_point) * step.scale,
-                               .high = (high - step.zero_point) * step.scale};
+                               .high = (high - step.zero_point) * step.scale,
+                               .step = step.scale};
   // Probabilities are quantized over their whole range, to within a step, so nothing saturates.
   const bool spans_probabilities = clip.low <= 0 && clip.high + 1.5F * step.scale >= 1;
   if (tensor.tail != graph::HostTail::kSoftmax || tensor.quantized || !spans_probabilities) {

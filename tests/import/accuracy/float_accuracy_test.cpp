@@ -25,6 +25,8 @@ struct Trained {
   data::Preprocessing flags = {};
 };
 
+void PrintTo(const Trained& network, std::ostream* stream) { *stream << network.name; }
+
 data::Preprocessing normalised(std::vector<float> mean, std::vector<float> deviation,
                                float input_range = 1, bool bgr = false) {
   return {input_range, bgr, std::move(mean), std::move(deviation), {}, {}};
