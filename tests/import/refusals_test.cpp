@@ -164,6 +164,12 @@ TEST(Limits, OnConstantsApplyBeforeAnyIsMade) {
               {"input", folded.node("Add", {folded.random({20000, 1}), folded.random({20000})})});
   EXPECT_THAT(loading(folded), refuses("Add1", "constants need", "limit"));
 
+  OnnxBuilder expanded({1, 2});
+  const Ints vast{1LL << 40, 1LL << 40, 1LL << 40};
+  expanded.node("Add",
+                {"input", expanded.node("Expand", {expanded.scalar(1), expanded.list(vast)})});
+  EXPECT_THAT(loading(expanded), refuses("Expand1", "limit"));
+
   OnnxBuilder declared({1, 2});
   declared.raw({1 << 20, 1 << 20}, OnnxType::kFloat, "1234");
   EXPECT_THAT(loading(declared), refuses("initializer 'constant1'", "limit"));

@@ -52,6 +52,7 @@ std::vector<bool> axis_mask(const Dims& axes, std::size_t rank) {
 }
 
 Factors row_major(const Dims& dims) {
+  element_count(dims);  // Bounds the strides.
   Factors factors(dims.size());
   std::int64_t stride = 1;
   for (std::size_t axis = dims.size(); axis-- > 0; stride *= dims[axis]) {
