@@ -1,11 +1,15 @@
 #include "scdcnn/data/label_list.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/tokenizer.hpp>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "scdcnn/data/byte_stream.hpp"
 #include "scdcnn/data/file_names.hpp"
@@ -39,6 +43,64 @@ std::string_view take_line(std::string_view& text) {
   text.remove_prefix(line.size());
   text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
   return line;
+}
+
+/// Where a table with headings keeps its file names and labels.
+struct ListColumns {
+  char separator;
+  std::size_t count;
+  std::size_t file;
+  std::size_t label;
+};
+
+std::vector<std::string> cells_of(std::string_view line, char separator) {
+  const std::string text(line);
+  const boost::escaped_list_separator<char> rules("", {separator}, "\"");
+  std::vector<std::string> cells;
+  for (const std::string& cell : boost::tokenizer(text, rules)) cells.emplace_back(unquoted(cell));
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+/// Nothing for a title, and for headings that leave a doubt or say only what is taken anyway.
+std::optional<ListColumns> columns_from_headings(std::string_view line) {
+  static const std::set<std::string> file_headings{"file",  "filename",  "filepath",  "path",
+                                                   "image", "imagepath", "imagename", "img"};
+  static const std::set<std::string> label_headings{"label",   "labels",     "class",
+                                                    "classid", "classindex", "target"};
+  for (const char separator : {',', ';', '\t', '|'}) {
+    std::vector<std::size_t> files;
+    std::vector<std::size_t> labels;
+    std::size_t count = 0;
+    for (std::string& heading : cells_of(line, separator)) {
+      boost::to_lower(heading);
+      std::erase_if(heading, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+      if (file_headings.contains(heading)) files.push_back(count);
+      if (label_headings.contains(heading)) labels.push_back(count);
+      ++count;
+    }
+    if (files.size() == 1 && labels.size() == 1 && (count > 2 || labels[0] == 0)) {
+      return ListColumns{separator, count, files[0], labels[0]};
+    }
+  }
+  return std::nullopt;
+}
+
+/// A table's row as a "file label" line.
+std::string file_and_label(const ListColumns& columns, std::string_view row,
+                           const std::string& list, std::int64_t number) {
+  const std::vector<std::string> cells = cells_of(row, columns.separator);
+  const std::string place = fmt::format("{}:{}", list, number);
+  if (cells.size() > columns.count || cells.size() <= std::max(columns.file, columns.label)) {
+    refuse(place, "the row has {} cells under {} headings", cells.size(), columns.count);
+  }
+  const std::string& label = cells[columns.label];
+  if (cells[columns.file].empty() || !class_number(label)) {
+    refuse(place,
+           "the row has the file '{}' and the label '{}', and needs a name and a class index",
+           cells[columns.file], label);
+  }
+  return fmt::format("\"{}\" {}", cells[columns.file], label);
 }
 
 void add_list_line(ImageIndex& index, std::string_view line, std::int64_t classes,
@@ -90,16 +152,30 @@ ImageIndex index_label_list(const std::filesystem::path& list, std::int64_t clas
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
 
   ImageIndex index;
+  std::optional<ListColumns> columns;
+  std::int64_t titles = 0;
   for (std::int64_t number = 1; !text.empty(); ++number) {
-    std::string_view line = take_line(text);
-    if (std::ssize(line) > limits::line_bytes) {
-      refuse(list, "line {} has {} bytes; the limit is {}", number, line.size(),
-             limits::line_bytes);
+    const std::string_view row = take_line(text);
+    if (std::ssize(row) > limits::line_bytes) {
+      refuse(list, "line {} has {} bytes; the limit is {}", number, row.size(), limits::line_bytes);
     }
-    line = without_outer(line, field_separators);
+    const std::string_view line = without_outer(row, field_separators);
     // A file's name may start with '#', but not with "# ".
     const bool comment = line.starts_with("# ") || (line.starts_with('#') && !mentions_image(line));
-    if (!line.empty() && !comment) add_list_line(index, line, classes, list, number);
+    if (line.empty() || comment) continue;
+    if (columns) {
+      add_list_line(index, file_and_label(*columns, row, list, number), classes, list, number);
+      continue;
+    }
+    if (index.names.empty()) {
+      if (++titles > limits::title_lines) {
+        refuse(list,
+               "no line names an image within the limit of {}; write lines such as 'cat.jpg 3'",
+               limits::title_lines);
+      }
+      columns = columns_from_headings(row);
+    }
+    if (!columns) add_list_line(index, line, classes, list, number);
   }
   if (index.names.empty()) refuse(list, "no line names an image; write lines such as 'cat.jpg 3'");
   index.folder = folder_of_images(list, index.names.front());

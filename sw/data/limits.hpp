@@ -15,6 +15,8 @@ inline constexpr std::int64_t image_file_pixels = 1 << 26;
 /// An image file or a list.
 inline constexpr std::int64_t file_bytes = 1 << 28;
 inline constexpr std::int64_t line_bytes = 4096;
+/// Lines of a list above its first entry.
+inline constexpr std::int64_t title_lines = 1000;
 inline constexpr int folder_depth = 8;
 /// The value of --resize or --crop.
 inline constexpr std::int32_t flag_side = 1 << 14;

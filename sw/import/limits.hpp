@@ -9,6 +9,8 @@ namespace scdcnn::import {
 
 constexpr std::int64_t kMaxOnnxBytes = std::int64_t{1} << 30;
 constexpr std::int64_t kMaxTopologyBytes = std::int64_t{1} << 22;
+/// Lines of a topology file above its table.
+constexpr std::size_t kMaxTitleLines = 1000;
 /// Messages and strings in an ONNX file. Each takes a hundred times more memory once parsed.
 constexpr std::int64_t kMaxOnnxFields = std::int64_t{1} << 21;
 /// Protobuf messages within one another. A subgraph takes three levels.

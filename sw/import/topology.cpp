@@ -1,6 +1,7 @@
 #include "scdcnn/import/topology.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/tokenizer.hpp>
 #include <cctype>
@@ -48,7 +49,8 @@ std::string heading_key(std::string_view heading) {
 Cells split_cells(const std::string& line, char separator) {
   using Rules = boost::escaped_list_separator<char>;
   Cells cells;
-  for (const std::string& cell : boost::tokenizer(line, Rules("", {separator}, "\""))) {
+  for (std::string cell : boost::tokenizer(line, Rules("", {separator}, "\""))) {
+    boost::replace_all(cell, "\u00a0", " ");
     cells.push_back(boost::trim_copy(cell));
   }
   return cells;
@@ -116,7 +118,15 @@ class TableRow {
   TableRow(const TableLayout& layout, const std::string& line)
       : layout_(layout), cells_(split_cells(line, layout.separator)) {}
 
-  bool is_blank() const { return std::ranges::all_of(cells_, &std::string::empty); }
+  /// False for a spreadsheet's sums, and for a row that is empty but for further columns.
+  bool is_layer() const {
+    const std::string name = heading_key(text("Layer name"));
+    if (name == "total" || name == "totals" || name == "subtotal" || name == "grandtotal")
+      return false;
+    return !text("Layer name").empty() ||
+           std::ranges::any_of(layout_.gemm ? kGemmHeadings : kConvolutionHeadings,
+                               [&](const std::string& heading) { return !text(heading).empty(); });
+  }
 
   std::string text(std::string_view heading) const {
     const auto column = layout_.columns.find(heading_key(heading));
@@ -145,7 +155,7 @@ Slide slide_rounded_up(std::int32_t extent, std::int32_t kernel, std::int32_t st
 }
 
 void add_row(GraphBuilder& builder, const TableRow& row, bool gemm) {
-  const std::string name = row.text("Layer name");
+  const std::string name = row.text("Layer name").empty() ? "layer" : row.text("Layer name");
   graph::Convolution layer;
   Shape input;
   std::int64_t filters = 0;
@@ -197,16 +207,21 @@ graph::Graph read_topology(const std::filesystem::path& file) {
   GraphBuilder builder;
   std::optional<TableLayout> layout;
   std::size_t number = 0;
+  std::size_t titles = 0;
   for (const std::string& line : read_lines(file)) {
     ++number;
     if (line.empty() || line.starts_with('#')) continue;
     within(fmt::format("line {}", number), [&] {
       if (!layout) {
+        if (++titles > kMaxTitleLines) {
+          refuse("no table starts within the limit of {} lines; is this a topology file?",
+                 kMaxTitleLines);
+        }
         layout = layout_from_line(line);
         if (!layout || layout->has_header) return;
       }
       const TableRow row(*layout, line);
-      if (!row.is_blank()) add_row(builder, row, layout->gemm);
+      if (row.is_layer()) add_row(builder, row, layout->gemm);
     });
   }
   graph::Graph graph = std::move(builder.graph());

@@ -44,6 +44,9 @@ TEST(Topology, IsTheSameHoweverItWasSaved) {
            semicolons, tabs, row, "\xef\xbb\xbf" + row,
            "\xef\xbb\xbf" + kTopologyHeader + "\r\n\r\n,,,,\r\n" + row + "\r\n",
            kTopologyHeader + "\r" + row + "\r",
+           kTopologyHeader + "\n" + row + "\nTotal,8,9,3,2,4,5,2",
+           kTopologyHeader + "Notes\n,,,,,,,,checked\n" + row + ",checked",
+           kTopologyHeader + "\na\u00a0,\u00a08,9,3,2,4,5,2",
            "My network, 2024\n\n" + kTopologyHeader + "\n# stem\n" + row,
            kTopologyHeader + ",,Eh,Ew\n" + row + ",,,110,110",
            kTopologyHeader + "\n\"a\", \"8\" ,9.0,3  ,2,4,5,2,2:4,", "id,H,W,R,S,C,K,step\n" + row,
@@ -58,6 +61,12 @@ TEST(Topology, TakesASecondStrideByItsHeading) {
             (Shape{5, 3, 1}));
 }
 
+TEST(Topology, GivesUpOnALongTextWithoutATable) {
+  std::string prose;
+  for (int line = 0; line < 1000; ++line) prose += "words\n";
+  EXPECT_THAT([&] { load_topology(prose + "qk,7,5,3"); }, refuses("line 1001", "limit"));
+}
+
 TEST(Topology, RefusesBadRowsByLine) {
   const auto with_row = [](const std::string& row) {
     return [row] { load_topology(kTopologyHeader + "\r\n\r\n" + row); };
@@ -66,6 +75,7 @@ TEST(Topology, RefusesBadRowsByLine) {
   EXPECT_THAT(with_row("a,8,8,3,3,4"), refuses("line 3", "is missing"));
   EXPECT_THAT(with_row("a,8,8,3,3,x,5,1"), refuses("line 3", "Channels is 'x'"));
   EXPECT_THAT(with_row("a,8,8,3,3,1.000,5,1"), refuses("'1.000'"));
+  EXPECT_THAT(with_row("a,8,8,3,3,1.02E+03,5,1"), refuses("plain whole number"));
   EXPECT_THAT(with_row("a,8,8,3,3,4,5,0"), refuses("Strides is 0"));
   EXPECT_THAT(with_row("a,8,8,9,3,4,5,1"), refuses("filter of 9"));
   EXPECT_THAT(with_row("a,99999,99999,3,3,4,5,1"), refuses("limit"));
