@@ -16,8 +16,7 @@ TEST_F(LabelList, ReadsTheSameFromEverySpelling) {
   for (const char* text : {
            "b 1.png 7\nsub/a,2.png 0\n",
            "val/b 1.png\t7\rval\\sub\\a,2.png\t0",
-           "\xef\xbb\xbf"
-           "b 1.png;7;\r\n;;\r\n\r\nsub/a,2.png;0;\r\n",
+           "\ufeffb 1.png;7;\r\n;;\r\n\r\nsub/a,2.png;0;\r\n",
            "Our test set\n\nfile,label\n\"b 1.png\",\"7\"\n\"sub/a,2.png\",0.0\n",
            "# version 2\n  b 1.png ,  7 \n# old.png 3\nsub/a,2.png, 0\n",
            "label,file\n7,b 1.png\n0,\"sub/a,2.png\"\n",

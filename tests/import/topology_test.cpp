@@ -40,18 +40,23 @@ TEST(Topology, IsTheSameHoweverItWasSaved) {
   std::string tabs = semicolons;
   std::ranges::replace(tabs, ';', '\t');
   const Names expected = outline(load_topology(kTopologyHeader + "\n" + row + ",\n"));
-  for (const std::string& text : Names{
-           semicolons, tabs, row, "\xef\xbb\xbf" + row,
-           "\xef\xbb\xbf" + kTopologyHeader + "\r\n\r\n,,,,\r\n" + row + "\r\n",
-           kTopologyHeader + "\r" + row + "\r",
-           kTopologyHeader + "\n" + row + "\nTotal,8,9,3,2,4,5,2",
-           kTopologyHeader + "Notes\n,,,,,,,,checked\n" + row + ",checked",
-           kTopologyHeader + "\na\u00a0,\u00a08,9,3,2,4,5,2",
-           "My network, 2024\n\n" + kTopologyHeader + "\n# stem\n" + row,
-           kTopologyHeader + ",,Eh,Ew\n" + row + ",,,110,110",
-           kTopologyHeader + "\n\"a\", \"8\" ,9.0,3  ,2,4,5,2,2:4,", "id,H,W,R,S,C,K,step\n" + row,
-           "STRIDE,layer,channels,num_filters,ifmap_width,ifmap_height,filter_width,filter_"
-           "height\n2,a,4,5,9,8,2,3"}) {
+  const std::string reordered =
+      "STRIDE,layer,channels,num_filters,ifmap_width,ifmap_height,filter_width,filter_height";
+  const Names spellings{semicolons,
+                        tabs,
+                        row,
+                        "\ufeff" + row,
+                        "\ufeff" + kTopologyHeader + "\r\n\r\n,,,,\r\n" + row + "\r\n",
+                        kTopologyHeader + "\r" + row + "\r",
+                        kTopologyHeader + "\n" + row + "\nTotal,8,9,3,2,4,5,2",
+                        kTopologyHeader + "Notes\n,,,,,,,,checked\n" + row + ",checked",
+                        kTopologyHeader + "\na\u00a0,\u00a08,9,3,2,4,5,2",
+                        "My network, 2024\n\n" + kTopologyHeader + "\n# stem\n" + row,
+                        kTopologyHeader + ",,Eh,Ew\n" + row + ",,,110,110",
+                        kTopologyHeader + "\n\"a\", \"8\" ,9.0,3  ,2,4,5,2,2:4,",
+                        "id,H,W,R,S,C,K,step\n" + row,
+                        reordered + "\n2,a,4,5,9,8,2,3"};
+  for (const std::string& text : spellings) {
     EXPECT_EQ(outline(load_topology(text)), expected) << text;
   }
 }
