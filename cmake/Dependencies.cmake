@@ -1,7 +1,6 @@
 # Finds every library once, as imported targets.
 find_package(PkgConfig REQUIRED)
-find_package(Boost 1.81 REQUIRED COMPONENTS iostreams json program_options)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Boost 1.81 REQUIRED COMPONENTS json program_options)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Protobuf REQUIRED) # ONNX's package needs it first.

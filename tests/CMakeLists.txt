@@ -1,9 +1,11 @@
 find_package(GTest REQUIRED)
+find_package(Boost 1.81 REQUIRED COMPONENTS iostreams)
 include(GoogleTest)
 
 scdcnn_part(support PUBLIC GTest::gmock scdcnn::common)
 target_compile_definitions(scdcnn_support PRIVATE
-  SCDCNN_SHARED_DIR="${SCDCNN_SHARED_DIR}" SCDCNN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  SCDCNN_SHARED_DIR="${SCDCNN_SHARED_DIR}" SCDCNN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  SCDCNN_PROGRAM="$<TARGET_FILE:scdcnn>")
 
 # scdcnn_tests(<folder> [LABEL label] LINK libraries...) makes one test program of a folder. CTest
 # runs each test in a process of its own, which SystemC needs: it elaborates only once.

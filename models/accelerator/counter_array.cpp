@@ -44,9 +44,9 @@ void CounterArray::account(const TileSlot& slot) {
                              blocks::unit_output(hardware) * static_cast<double>(unit_clocks),
                          Probe::kProducts);
   if (const CountBuffers buffers = count_buffers(hardware, command); buffers.bytes > 0) {
-    context_.monitor.work(
-        Unit::kArray, slot.timing.array.after(slot.start),
-        {.buffer_bytes = buffers.traffic_per_neuron * static_cast<double>(slot.timing.plan.neurons)});
+    context_.monitor.work(Unit::kArray, slot.timing.array.after(slot.start),
+                          {.buffer_bytes = buffers.traffic_per_neuron *
+                                           static_cast<double>(slot.timing.plan.neurons)});
   }
 }
 

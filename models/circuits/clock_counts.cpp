@@ -1,5 +1,6 @@
 // Lanes lie across the bits of a word, so each clock is a binary matrix product of patches and
-// filters. It counts the lanes whose streams differ, which makes the padding of a word count nothing.
+// filters. It counts the lanes whose streams differ, which makes the padding of a word count
+// nothing.
 #include "scdcnn/circuits/clock_counts.hpp"
 
 #include <array>
@@ -16,8 +17,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace scdcnn::HWY_NAMESPACE {
 
-/// The lane in each bit of each word, or -1. The approximate counter's fours come first, spread over
-/// four words with one lane in each.
+/// The lane in each bit of each word, or -1. The approximate counter's fours come first, spread
+/// over four words with one lane in each.
 std::vector<std::int32_t> arrange_lanes(std::int32_t fan_in, std::int32_t fours) {
   const std::int32_t exact_begin = 4 * round_up(fours, kWordLanes);
   std::vector<std::int32_t> lanes(
@@ -65,11 +66,16 @@ class ArrayKernel final : public StreamCircuit {
       bases_[filter] = static_cast<std::int32_t>(
           std::int64_t{all_agree} + spread(channels_[filter].offset, time, format_.level_bits()));
     }
-    const Operands operands{inputs_.clock(time), inputs_.marks(), weights_.clock(time),
-                            weights_.marks(),    4 * ceil_div(fours_, kWordLanes), inputs_.words()};
+    const Operands operands{inputs_.clock(time),
+                            inputs_.marks(),
+                            weights_.clock(time),
+                            weights_.marks(),
+                            4 * ceil_div(fours_, kWordLanes),
+                            inputs_.words()};
     if (mux) return multiply<Product::kGatedXnor>(select_lane(operands));
     if (product_ == Product::kSignedAnd) return multiply<Product::kSignedAnd>(operands);
-    inputs_.any_marks() ? multiply<Product::kGatedXnor>(operands) : multiply<Product::kXnor>(operands);
+    inputs_.any_marks() ? multiply<Product::kGatedXnor>(operands)
+                        : multiply<Product::kXnor>(operands);
   }
 
  private:
@@ -101,7 +107,8 @@ class ArrayKernel final : public StreamCircuit {
       selected_[row] = all.inputs[word * rows + row] & bit;
       selected_[rows + row] = all.input_marks[word * rows + row] | ~bit;
     }
-    return {selected_.data(), &selected_[rows], all.weights + word * weights_.rows(), nullptr, 0, 1};
+    return {
+        selected_.data(), &selected_[rows], all.weights + word * weights_.rows(), nullptr, 0, 1};
   }
 
   template <Product kProduct>
@@ -150,8 +157,8 @@ class ArrayKernel final : public StreamCircuit {
       const auto add_pairs = [&](auto both) HWY_ATTR {
         for_each_sum<kVectors>(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
           const V a = combine<kProduct>(operands, input + pixel, weight + filter);
-          const V b =
-              combine<kProduct>(operands, input + input_rows + pixel, weight + weight_rows + filter);
+          const V b = combine<kProduct>(operands, input + input_rows + pixel,
+                                        weight + weight_rows + filter);
           sum = hn::Add(sum, hn::PopulationCount(both ? hn::And(a, b) : hn::Or(a, b)));
         });
         input += 2 * input_rows;
@@ -195,7 +202,7 @@ class ArrayKernel final : public StreamCircuit {
                              ? hn::Add(base, hn::BitCast(d, sum))
                              : hn::Sub(base, hn::BitCast(d, hn::Add(sum, sum)));
       std::int32_t* const place = counts + pixel * stride + filter;
-      filter < (kVectors - 1) * kWidth || filters >= kVectors * kWidth
+      filter < (kVectors - 1) * kWidth || filters >= kVectors* kWidth
           ? hn::StoreU(count, d, place)
           : hn::BlendedStore(count, last, d, place);
     });

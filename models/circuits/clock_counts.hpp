@@ -10,8 +10,9 @@
 
 namespace scdcnn {
 
-/// Writes one group's part of `counts`: each neuron's sum of products on that clock, as the format's
-/// adder finds it, plus its share of the channel's offset. `channels` starts at the box of `counts`.
+/// Writes one group's part of `counts`: each neuron's sum of products on that clock, as the
+/// format's adder finds it, plus its share of the channel's offset. `channels` starts at the box of
+/// `counts`.
 ///
 /// The approximate counter takes lanes in fours. The first two pass through an OR and the other two
 /// through an AND, and each result counts twice. Up to three lanes left over are counted exactly.

@@ -1,5 +1,6 @@
 // One role's generators for the per-clock kernel: a number source for each lane, and a comparator
-// for each lane of each row. A row is a patch or a filter. Highway includes this once for each target.
+// for each lane of each row. A row is a patch or a filter. Highway includes this once for each
+// target.
 #if defined(SCDCNN_COMPARATORS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SCDCNN_COMPARATORS_INL
 #undef SCDCNN_COMPARATORS_INL

@@ -83,9 +83,10 @@ std::uint32_t sobol_number(Role role, std::uint32_t index, int bits) {
 }
 
 Lfsr::Lfsr(Role role, int width)
-    : taps(static_cast<std::uint16_t>(
-          role == Role::kInput ? kPolynomials.at(width)
-                               : 1U << (width - 1) | reverse_bits(kPolynomials.at(width), width - 1))),
+    : taps(static_cast<std::uint16_t>(role == Role::kInput
+                                          ? kPolynomials.at(width)
+                                          : 1U << (width - 1) |
+                                                reverse_bits(kPolynomials.at(width), width - 1))),
       mask(static_cast<std::uint16_t>((1U << width) - 1)) {}
 
 Generator::Generator(const StreamFormat& format, Role role)

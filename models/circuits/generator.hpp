@@ -72,7 +72,8 @@ class Generator {
     return static_cast<std::uint32_t>(pair >> (key % kWordClocks));
   }
 
-  /// The words of key 0's stream. A Sobol stream's last is followed by zeros, and then a word of them.
+  /// The words of key 0's stream. A Sobol stream's last is followed by zeros, and then a word of
+  /// them.
   const std::uint32_t* stream(std::int32_t level) const {
     return table_->streams.data() + table_->words * level;
   }

@@ -134,7 +134,8 @@ struct StageCircuit {
   std::unique_ptr<StreamCircuit> (*on_streams)(const StreamStep& step) = nullptr;
   /// Whether it cannot take a count.
   bool takes_bits = false;
-  /// The clocks for which it holds its inputs in a buffer, so that its output comes that much later.
+  /// The clocks for which it holds its inputs in a buffer, so that its output comes that much
+  /// later.
   std::int32_t (*delay)(const Stage& stage) = [](const Stage& /*stage*/) { return 0; };
   /// One instance of the circuit.
   Cells (*cells)(const Sizing& sizing) = nullptr;

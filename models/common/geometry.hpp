@@ -69,7 +69,8 @@ struct Window {
   constexpr std::int64_t divisor(std::int32_t row, std::int32_t column, const Shape& input,
                                  bool count_padding) const {
     return std::max<std::int64_t>(std::int64_t{rows.divisor(row, input.height, count_padding)} *
-                                      columns.divisor(column, input.width, count_padding), 1);
+                                      columns.divisor(column, input.width, count_padding),
+                                  1);
   }
 };
 

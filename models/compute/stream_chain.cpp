@@ -35,19 +35,20 @@ std::vector<Box> choose_blocks(const Command& command, const Box& source, const 
       std::min(std::clamp<std::int64_t>(48 * fan_in, 2048, 65536) / channel_runs.front().size(),
                kMostLevels / fan_in);
   const std::int64_t shares = ceil_div<std::int64_t>(thread_count(), std::ssize(channel_runs));
-  const std::int64_t pixels =
-      std::clamp<std::int64_t>(source_pixels * result.pixels() / source.pixels(), 1,
-                               ceil_div(result.pixels(), shares));
+  const std::int64_t pixels = std::clamp<std::int64_t>(
+      source_pixels * result.pixels() / source.pixels(), 1, ceil_div(result.pixels(), shares));
   // Overlapping windows are computed again at each cut, so parts of an image are near to square.
   const std::int64_t image_pixels = result.pixels() / result.images.size();
-  const std::vector<Range> column_runs = split(
-      result.columns, std::max(pixels / result.rows.size(),
-                               static_cast<std::int64_t>(2 * std::sqrt(static_cast<double>(pixels)))));
+  const std::vector<Range> column_runs =
+      split(result.columns,
+            std::max(pixels / result.rows.size(),
+                     static_cast<std::int64_t>(2 * std::sqrt(static_cast<double>(pixels)))));
   std::vector<Box> blocks;
   for (const Range& images : split(result.images, pixels / image_pixels)) {
     for (const Range& rows : split(result.rows, pixels / column_runs.front().size())) {
       for (const Range& columns : column_runs) {
-        for (const Range& channels : channel_runs) blocks.push_back({images, rows, columns, channels});
+        for (const Range& channels : channel_runs)
+          blocks.push_back({images, rows, columns, channels});
       }
     }
   }
@@ -71,7 +72,8 @@ class Chain {
       const Signals& input = signals_.back();
       Signals& output = signals_.emplace_back(part.before[index + 1]);
       add(circuit(stage).on_streams({stage, command.format, command.shape_before(index),
-                                     command.bits_before(index), registers_of(output), input, output}),
+                                     command.bits_before(index), registers_of(output), input,
+                                     output}),
           circuit(stage).delay(stage));
     }
     add(make_counters(signals_.back(), totals_), 0);
@@ -107,7 +109,8 @@ class Chain {
 }  // namespace
 
 Values run_stream_chain(const Command& command, const Tile& tile,
-                        std::span<const ChannelRegisters> channels, const SourceMaker& make_source) {
+                        std::span<const ChannelRegisters> channels,
+                        const SourceMaker& make_source) {
   Values totals(tile.before[command.stream_stages()]);
   const Box& whole = totals.box();
   const std::vector<Box> blocks = choose_blocks(command, tile.source(), whole);
@@ -116,9 +119,9 @@ Values run_stream_chain(const Command& command, const Tile& tile,
     Chain chain(command, block, channels.data(), tile.source().channels.begin, make_source);
     const std::int32_t* found = chain.run().data();
     for (std::int64_t pixel = 0; pixel < block.pixels(); ++pixel) {
-      std::copy_n(found + pixel * block.channels.size(), block.channels.size(),
-                  totals.at(whole.index(block.pixel(pixel))) + block.channels.begin -
-                      whole.channels.begin);
+      std::copy_n(
+          found + pixel * block.channels.size(), block.channels.size(),
+          totals.at(whole.index(block.pixel(pixel))) + block.channels.begin - whole.channels.begin);
     }
   });
   return totals;

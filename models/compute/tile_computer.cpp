@@ -73,15 +73,15 @@ Values TileComputer::convolve(const Tile& tile, const TileData& data,
   if (has_totals_kernel(command_.format) && command_.stream_stages() == 0) {
     return with_offsets(neuron_totals(neurons), data);
   }
-  return run_stream_chain(
-      command_, tile, data.channels, [&](const ChannelRegisters* channels, Signals& counts) {
-        Circuits sources;
-        const Range groups = neurons.groups(counts.box().channels);
-        for (std::int32_t group = groups.begin; group < groups.end; ++group) {
-          sources.push_back(make_array(neurons, group, channels, counts));
-        }
-        return sources;
-      });
+  return run_stream_chain(command_, tile, data.channels,
+                          [&](const ChannelRegisters* channels, Signals& counts) {
+                            Circuits sources;
+                            const Range groups = neurons.groups(counts.box().channels);
+                            for (std::int32_t group = groups.begin; group < groups.end; ++group) {
+                              sources.push_back(make_array(neurons, group, channels, counts));
+                            }
+                            return sources;
+                          });
 }
 
 const Level* TileComputer::weight_levels(const Tile& tile, const TileData& data) {
@@ -111,9 +111,10 @@ Values TileComputer::finish(const Tile& tile, const TileData& data, Values total
 }
 
 void write_codes(const Values& values, const TensorView& output) {
-  output.for_each_run(values.box(), [&](std::uint8_t* codes, std::int64_t pixel, std::int64_t count) {
-    output.format.encode(values.at(pixel), count, codes);
-  });
+  output.for_each_run(values.box(),
+                      [&](std::uint8_t* codes, std::int64_t pixel, std::int64_t count) {
+                        output.format.encode(values.at(pixel), count, codes);
+                      });
 }
 
 }  // namespace scdcnn

@@ -26,8 +26,8 @@ enum class Opcode : std::int32_t {
   kAdd,
 };
 
-/// Which base address an offset counts from. A tensor in kProgram is a constant: all images of a job
-/// read the same one.
+/// Which base address an offset counts from. A tensor in kProgram is a constant: all images of a
+/// job read the same one.
 enum class Space : std::int32_t { kScratchpad, kWork, kInput, kOutput, kProgram };
 
 /// A batch of tensors, one image after another.
@@ -102,7 +102,8 @@ struct Command {
   bool makes_streams() const { return convolves() || stream_stages() > 0; }
   /// The width of what would enter a stream stage at `index`: 1 for a bit, more for a count.
   int stream_bits_before(std::int32_t index) const {
-    if (index > 0) return pools(circuit(stages[index - 1]).kind) ? stream_bits_before(index - 1) : 1;
+    if (index > 0)
+      return pools(circuit(stages[index - 1]).kind) ? stream_bits_before(index - 1) : 1;
     return convolves() && format.adder != Adder::kMux ? bits_for(fan_in()) + 1 : 1;
   }
   int bits_before(std::int32_t index) const {

@@ -67,12 +67,11 @@ Tile Tiles::operator[](std::int64_t index) const {
   };
   const Shape result = command_.result_shape();
 
-  return tile_making(
-      command_, command_.stage_count,
-      {block(pixels / blocks_[2] / blocks_[1], tiling.images, images_),
-       block(pixels / blocks_[2] % blocks_[1], tiling.shape.height, result.height),
-       block(pixels % blocks_[2], tiling.shape.width, result.width),
-       block(channels, tiling.shape.channels, result.channels)});
+  return tile_making(command_, command_.stage_count,
+                     {block(pixels / blocks_[2] / blocks_[1], tiling.images, images_),
+                      block(pixels / blocks_[2] % blocks_[1], tiling.shape.height, result.height),
+                      block(pixels % blocks_[2], tiling.shape.width, result.width),
+                      block(channels, tiling.shape.channels, result.channels)});
 }
 
 Tile tile_making(const Command& command, std::int32_t stages, const Box& output) {
@@ -110,7 +109,7 @@ Buffers lay_out_buffers(const Command& command, std::int32_t images) {
     made = largest_under(stage.window, made, command.shape_before(index));
     made.channels = std::min(made.channels + stage.channel_span - 1, command.shape.channels);
     const Shape waiting{std::min(made.height, stage.window.rows.span()),
- stage.window.taps() > 1 ? made.width : 1, made.channels};
+                        stage.window.taps() > 1 ? made.width : 1, made.channels};
     lines += waiting.size() * line_buffer_bytes(command, index);
   }
   Shape input = largest_under(command.window, made, command.input.shape);

@@ -64,11 +64,12 @@ struct Buffers {
 
 Buffers lay_out_buffers(const Command& command, std::int32_t images);
 
-/// Whether the first stage pools the source's streams as they are made. The neurons of a window then
-/// run side by side, and those that two windows share run twice.
+/// Whether the first stage pools the source's streams as they are made. The neurons of a window
+/// then run side by side, and those that two windows share run twice.
 bool pools_at_source(const Command& command);
 
-/// What a stage's inputs cost in writes to and reads from the line buffer; 0 if they pass straight on.
+/// What a stage's inputs cost in writes to and reads from the line buffer; 0 if they pass straight
+/// on.
 Bytes line_buffer_traffic(const Command& command, const Tile& tile, std::int32_t index);
 
 }  // namespace scdcnn

@@ -95,11 +95,13 @@ Interval time_stage(Pipeline& pipeline, const Hardware& hardware, const Command&
 
   const std::int64_t outputs = tile.before[index + 1].size();
   const Cycles streams = Cycles{made.streams()} * command.format.length;
-  const Cycles on_values =
-      made.on_streams != nullptr ? 0 : ceil_div<Cycles>(outputs * stage.inputs(), hardware.stages.width);
-  return pipeline.add(std::max({on_values, ceil_div<Cycles>(outputs, hardware.array.units) * streams,
-                                ceil_div<Cycles>(traffic, hardware.scratchpad.port_bytes)}),
-                      depth, streams);
+  const Cycles on_values = made.on_streams != nullptr
+                               ? 0
+                               : ceil_div<Cycles>(outputs * stage.inputs(), hardware.stages.width);
+  return pipeline.add(
+      std::max({on_values, ceil_div<Cycles>(outputs, hardware.array.units) * streams,
+                ceil_div<Cycles>(traffic, hardware.scratchpad.port_bytes)}),
+      depth, streams);
 }
 
 }  // namespace

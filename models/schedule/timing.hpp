@@ -29,8 +29,8 @@ struct ArrayPlan {
 
 ArrayPlan plan_array(const Hardware& hardware, const Command& command, const Tile& tile);
 
-/// A state machine needs a neuron's whole count on each clock. Counts wait in these buffers when the
-/// fan-in takes several passes, or when the array cannot hold a whole pooling window at once.
+/// A state machine needs a neuron's whole count on each clock. Counts wait in these buffers when
+/// the fan-in takes several passes, or when the array cannot hold a whole pooling window at once.
 struct CountBuffers {
   double bytes = 0;
   double traffic_per_neuron = 0;

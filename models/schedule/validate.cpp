@@ -59,8 +59,9 @@ bool passes_through(const Window& window) {
 }
 
 bool feeds_streams(const Command& command) {
-  return command.convolves() || (command.opcode == Opcode::kMove && passes_through(command.window) &&
-                                 command.shape == command.input.shape);
+  return command.convolves() ||
+         (command.opcode == Opcode::kMove && passes_through(command.window) &&
+          command.shape == command.input.shape);
 }
 
 std::string_view source_fault(const Command& command) {
@@ -81,7 +82,8 @@ std::string_view source_fault(const Command& command) {
         command.shape.channels % command.groups != 0) {
       return "the groups do not divide the channels";
     }
-    if (command.format.encoding == Encoding::kSignMagnitude && command.format.adder != Adder::kExact) {
+    if (command.format.encoding == Encoding::kSignMagnitude &&
+        command.format.adder != Adder::kExact) {
       return "sign-magnitude products have three values, and only the exact counter can add them";
     }
     const std::int64_t most = (std::int64_t{1} << (kTotalBits - 1)) / command.format.length;
@@ -122,7 +124,8 @@ std::string_view stage_fault(const Command& command, std::int32_t index) {
   }
   if (!circuit(stage).accepts(stage, command.format)) return "a stage's registers are out of range";
   if (circuit(stage).on_streams == nullptr) return {};
-  if (index > 0 ? circuit(command.stages[index - 1]).on_streams == nullptr : !feeds_streams(command)) {
+  if (index > 0 ? circuit(command.stages[index - 1]).on_streams == nullptr
+                : !feeds_streams(command)) {
     return "a stream circuit cannot follow a binary one";
   }
   for (const Slide& slide : {stage.window.rows, stage.window.columns}) {
@@ -132,7 +135,8 @@ std::string_view stage_fault(const Command& command, std::int32_t index) {
     }
   }
   if (circuit(stage).takes_bits && command.stream_bits_before(index) != 1) {
-    return "Stanh and the divider take one bit a clock, but a parallel counter gives a count; use the mux adder, or Btanh";
+    return "Stanh and the divider take one bit a clock, but a parallel counter gives a count; use "
+           "the mux adder, or Btanh";
   }
   return {};
 }
@@ -187,11 +191,13 @@ std::string_view find_fault(const Command& command, const scdcnn_image_header& h
         return inside(operand.offset, bytes, scdcnn_tensor_bytes(&header.input) * header.batch);
       case Space::kOutput:
         return inside(operand.offset, bytes, scdcnn_tensor_bytes(&header.output) * header.batch);
-      case Space::kProgram: return inside(operand.offset, operand.image_bytes(), header.image_bytes);
+      case Space::kProgram:
+        return inside(operand.offset, operand.image_bytes(), header.image_bytes);
     }
     return false;
   };
-  if (!fits(command.input) || !fits(command.output) || command.output.space == Space::kInput || command.output.space == Space::kProgram ||
+  if (!fits(command.input) || !fits(command.output) || command.output.space == Space::kInput ||
+      command.output.space == Space::kProgram ||
       (command.opcode == Opcode::kAdd && !fits(command.addend))) {
     return "a tensor lies outside its memory";
   }

@@ -31,7 +31,8 @@ po::options_description declare(const std::vector<Option>& options) {
 
 std::vector<po::option> parse(const std::vector<Option>& options,
                               const std::vector<std::string>& words) {
-  // With no short options, "--mean -0.5" has a value. Abbreviations would break as options are added.
+  // With no short options, "--mean -0.5" has a value. Abbreviations would break as options are
+  // added.
   constexpr int kStyle = po::command_line_style::allow_long |
                          po::command_line_style::long_allow_adjacent |
                          po::command_line_style::long_allow_next;
@@ -42,8 +43,8 @@ std::vector<po::option> parse(const std::vector<Option>& options,
     std::vector<std::string> names;
     names.reserve(options.size());
     for (const Option& option : options) names.push_back("--" + option.name);
-    throw InputError(
-        fmt::format("{}; the nearest is '{}'", error.what(), nearest(error.get_option_name(), names)));
+    throw InputError(fmt::format("{}; the nearest is '{}'", error.what(),
+                                 nearest(error.get_option_name(), names)));
   } catch (const po::error& error) {
     throw InputError(error.what());
   }
@@ -85,7 +86,8 @@ std::vector<std::string> Arguments::list(const std::string& name) const {
   std::vector<std::string> parts;
   for (const std::string& value : all(name)) {
     std::istringstream stream(value);
-    for (std::string part; std::getline(stream, part, ',');) parts.push_back(boost::trim_copy(part));
+    for (std::string part; std::getline(stream, part, ',');)
+      parts.push_back(boost::trim_copy(part));
   }
   return parts;
 }

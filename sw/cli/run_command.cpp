@@ -62,7 +62,8 @@ void run_network(const Arguments& arguments) {
   std::string text = report::run_summary(request, network, results);
   text += fmt::format("\nsimulated in {}", report::quantity(taken.count(), "s"));
   if (!request.timing_only) {
-    const double work = static_cast<double>(results.bit_macs()) * static_cast<double>(results.images);
+    const double work =
+        static_cast<double>(results.bit_macs()) * static_cast<double>(results.images);
     text += fmt::format(" on {} thread{}: {}", thread_count(), thread_count() == 1 ? "" : "s",
                         report::quantity(work / taken.count(), "bit-MAC/s"));
   }
@@ -72,16 +73,17 @@ void run_network(const Arguments& arguments) {
 }  // namespace
 
 Subcommand run_command() {
-  return {"run", "MODEL",
-          "Runs an ONNX network or a SCALE-Sim topology, and reports accuracy, time, energy and area.",
-          join({config_options(),
-                data_options(),
-                {{"limit", "N", "runs only the first N images"},
-                 {"timing-only", "", "counts cycles from shapes alone"},
-                 {"trace", "vcd,power", "also writes trace.vcd, power.csv or both", true},
-                 {"save-outputs", "", "also writes the network's outputs, as outputs.npy"}},
-                work_options()}),
-          run_network};
+  return {
+      "run", "MODEL",
+      "Runs an ONNX network or a SCALE-Sim topology, and reports accuracy, time, energy and area.",
+      join({config_options(),
+            data_options(),
+            {{"limit", "N", "runs only the first N images"},
+             {"timing-only", "", "counts cycles from shapes alone"},
+             {"trace", "vcd,power", "also writes trace.vcd, power.csv or both", true},
+             {"save-outputs", "", "also writes the network's outputs, as outputs.npy"}},
+            work_options()}),
+      run_network};
 }
 
 }  // namespace scdcnn::cli

@@ -42,7 +42,9 @@ class Calibration {
   /// Runs the float reference on whole images. Throws InputError if it overflows.
   void add(std::span<const float> images);
   /// Holds on to whole images, for the compiler to run circuits on.
-  void keep(std::span<const float> images) { kept_.insert(kept_.end(), images.begin(), images.end()); }
+  void keep(std::span<const float> images) {
+    kept_.insert(kept_.end(), images.begin(), images.end());
+  }
 
   std::span<const float> kept() const { return kept_; }
   const TensorStatistics& operator[](graph::NodeId node) const { return tensors_[node]; }

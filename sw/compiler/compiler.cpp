@@ -93,9 +93,10 @@ void fill(Program& program, const graph::Graph& graph, const Calibration& calibr
     write_all(nullptr);
   } else {
     std::vector<std::vector<float>> expected(graph.nodes.size());
-    graph::evaluate(graph, calibration.kept(), [&](graph::NodeId node, std::span<const float> tensor) {
-      expected[node].assign(tensor.begin(), tensor.end());
-    });
+    graph::evaluate(graph, calibration.kept(),
+                    [&](graph::NodeId node, std::span<const float> tensor) {
+                      expected[node].assign(tensor.begin(), tensor.end());
+                    });
     Rehearsal rehearsal(program, calibration.kept(), ranges.front());
     const FitInputs fit{graph, calibration, expected, rehearsal};
     write_all(&fit);

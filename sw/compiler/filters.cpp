@@ -53,15 +53,16 @@ std::vector<ChannelScale> quantise_filters(const Command& command,
                                 (command.format.adder == Adder::kMux ? fan_in : 1);
   const bool fitted = how.scaling == Scaling::kFitted;
   std::vector<double> means;
-  for (std::int32_t c = 0; c < command.input.shape.channels; ++c) means.push_back(fitted ? input.mean(c) : 0);
+  for (std::int32_t c = 0; c < command.input.shape.channels; ++c)
+    means.push_back(fitted ? input.mean(c) : 0);
 
   std::vector<ChannelScale> scales(static_cast<std::size_t>(command.shape.channels));
   parallel_for(command.shape.channels, [&](std::int64_t filter) {
     const std::span weights(convolution.weights.data() + filter * fan_in,
                             static_cast<std::size_t>(fan_in));
     // A bias may have to travel in the offset register, which the gain must leave room for.
-    const double least_gain =
-        std::max({how.least_gain, std::ldexp(std::abs(convolution.bias[filter]), 2 - kTotalBits), 1e-30});
+    const double least_gain = std::max(
+        {how.least_gain, std::ldexp(std::abs(convolution.bias[filter]), 2 - kTotalBits), 1e-30});
     const double range = fitted ? std::max(best_weight_range(weights, noise) * steps / top,
                                            least_gain / gain_per_range)
                                 : 1;

@@ -164,8 +164,9 @@ class Lowering {
     const Layer& layer = program_.layers[command.layer];
     wiring.output = layer.output();
     const auto operand = [&](NodeId id) {
-      return Operand{.shape = graph_.nodes[id].shape,
-                     .format = {id + 1 == graph_.nodes.size() ? kScoreBits : settings_.value_bits, 1}};
+      return Operand{
+          .shape = graph_.nodes[id].shape,
+          .format = {id + 1 == graph_.nodes.size() ? kScoreBits : settings_.value_bits, 1}};
     };
     command.input = operand(wiring.input);
     command.addend = operand(wiring.addend);

@@ -15,8 +15,9 @@ struct GainCurve {
   double output_range;
 
   double operator()(double squares) const {
-    const double gain = input_range / output_range *
-                        std::pow(lrn.k + lrn.alpha * squares * input_range * input_range, -lrn.beta);
+    const double gain =
+        input_range / output_range *
+        std::pow(lrn.k + lrn.alpha * squares * input_range * input_range, -lrn.beta);
     return std::isnan(gain) ? 0 : gain;
   }
 };

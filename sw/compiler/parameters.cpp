@@ -17,7 +17,7 @@ ChannelRegisters to_registers(const ChannelScale& scale, double range) {
   std::frexp(gain, &exponent);
   const int shift = std::clamp(kMultiplierBits - 1 - exponent, 0, kMostShift);
   return {.offset = scale.offset,
-.states = scale.states,
+          .states = scale.states,
           .bias = static_cast<std::int32_t>(
               std::lround(std::clamp<double>(scale.bias / range * kOne, -INT32_MAX, INT32_MAX))),
           .multiplier = static_cast<std::int16_t>(
@@ -35,8 +35,9 @@ std::vector<ChannelScale> scale_operands(Command& command, const Wiring& wiring,
     command.input_gain = to_value(ranges[wiring.input], range);
     command.addend_gain = to_value(ranges[wiring.addend], range);
   }
-  std::vector<ChannelScale> scales(static_cast<std::size_t>(command.shape.channels),
-                                   {range / (command.makes_streams() ? command.format.length : kOne)});
+  std::vector<ChannelScale> scales(
+      static_cast<std::size_t>(command.shape.channels),
+      {range / (command.makes_streams() ? command.format.length : kOne)});
   if (const auto* map = std::get_if<graph::ChannelMap>(&head.operation)) {
     for (std::size_t c = 0; c < scales.size(); ++c)
       scales[c] = {range / kOne * map->scale[c], map->shift[c]};
@@ -53,7 +54,8 @@ void store(Program& program, Bytes offset, const std::vector<T>& items) {
 }  // namespace
 
 void write_parameters(Program& program, std::size_t index, const graph::Graph& graph,
-                      const Calibration& calibration, const std::vector<double>& ranges, const FitInputs* fit) {
+                      const Calibration& calibration, const std::vector<double>& ranges,
+                      const FitInputs* fit) {
   Command& command = program.commands[index];
   const Wiring& wiring = program.wiring[index];
   const graph::Node& head = graph.nodes[program.layers[command.layer].head()];
@@ -61,7 +63,8 @@ void write_parameters(Program& program, std::size_t index, const graph::Graph& g
   // From the output backwards, each stage says what range it wants from the one before.
   std::vector<std::int32_t> table(static_cast<std::size_t>(command.table_entries));
   double range = ranges[wiring.output];
-  for (std::int32_t position = command.stage_count - 1; position >= command.stream_stages(); --position) {
+  for (std::int32_t position = command.stage_count - 1; position >= command.stream_stages();
+       --position) {
     Stage& stage = command.stages[position];
     const graph::Node& node = graph.nodes[program.stage_node(command, position)];
     range =

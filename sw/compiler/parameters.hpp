@@ -10,8 +10,10 @@
 
 namespace scdcnn::compiler {
 
-/// `fit` is null if no command needs one. Otherwise, this also takes its rehearsal past the command.
+/// `fit` is null if no command needs one. Otherwise, this also takes its rehearsal past the
+/// command.
 void write_parameters(Program& program, std::size_t index, const graph::Graph& graph,
-                      const Calibration& calibration, const std::vector<double>& ranges, const FitInputs* fit);
+                      const Calibration& calibration, const std::vector<double>& ranges,
+                      const FitInputs* fit);
 
 }  // namespace scdcnn::compiler

@@ -86,9 +86,9 @@ std::vector<double> choose_ranges(Program& program, const graph::Graph& graph,
          {std::pair(&command.input, wiring.input), {&command.addend, wiring.addend}}) {
       operand->format.is_signed = is_signed[node] ? 1 : 0;
       const double rounding = std::pow(operand->format.highest(), -2) / 12;
-      const double streams =
-          command.convolves() ? product_noise(command, is_signed[node]) * kWeightCrestSquared
-                              : (command.makes_streams() ? 1.0 / command.format.length : 0);
+      const double streams = command.convolves()
+                                 ? product_noise(command, is_signed[node]) * kWeightCrestSquared
+                                 : (command.makes_streams() ? 1.0 / command.format.length : 0);
       noise[node] = std::max(noise[node], rounding + streams);
     }
     check_dividers(program, command, graph, is_signed);

@@ -35,7 +35,8 @@ TileData Rehearsal::data_for(std::size_t index, std::span<const ChannelRegisters
   const Wiring& wiring = program_.wiring[index];
   const Range& made = tile.source().channels;
   const std::uint8_t* image = program_.image.data();
-  TileData data{view(wiring.input, command.input), view(wiring.addend, command.addend),
+  TileData data{view(wiring.input, command.input),
+                view(wiring.addend, command.addend),
                 view(wiring.output, command.output),
                 image + command.weights_offset + made.begin * command.filter_bytes(),
                 channels.subspan(made.begin, made.size()),
@@ -62,7 +63,8 @@ Values Rehearsal::silent_totals(std::size_t index) {
 
 void Rehearsal::finish(std::size_t index, Values totals) {
   const Command& command = program_.commands[index];
-  Tile tile = tile_making(command, command.stage_count, Box::whole(command.result_shape(), images_));
+  Tile tile =
+      tile_making(command, command.stage_count, Box::whole(command.result_shape(), images_));
   const TileData data = data_for(index, stored_channels(command), tile);
   write_codes(TileComputer(command).finish(tile, data, std::move(totals)), data.output);
 }

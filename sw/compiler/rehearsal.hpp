@@ -33,7 +33,8 @@ class Rehearsal {
 
  private:
   TensorView view(graph::NodeId node, const Operand& operand);
-  TileData data_for(std::size_t index, std::span<const ChannelRegisters> channels, const Tile& tile);
+  TileData data_for(std::size_t index, std::span<const ChannelRegisters> channels,
+                    const Tile& tile);
   std::span<const ChannelRegisters> stored_channels(const Command& command) const;
 
   const Program& program_;

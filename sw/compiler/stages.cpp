@@ -63,16 +63,20 @@ void set_circuit_settings(Stage& stage, const graph::Node& node, const Numerics&
   switch (stage.circuit) {
     case CircuitId::kPreviousSegment:
     case CircuitId::kCurrentSegment:
-      return stage.set(stages::SegmentRegisters{within_stream("pooling.segment", numerics.segment)});
+      return stage.set(
+          stages::SegmentRegisters{within_stream("pooling.segment", numerics.segment)});
     case CircuitId::kScRelu:
-      return stage.set(stages::ScReluRegisters{within_stream("activation.history", numerics.history)});
+      return stage.set(
+          stages::ScReluRegisters{within_stream("activation.history", numerics.history)});
     case CircuitId::kDividerLrn:
-      return stage.set(stages::DividerRegisters{within_stream("activation.history", numerics.history)});
+      return stage.set(
+          stages::DividerRegisters{within_stream("activation.history", numerics.history)});
     case CircuitId::kGainTableLrn: stage.table_entries = stages::kGainEntries; return;
     case CircuitId::kBinaryLrn: stage.table_entries = stages::kBinaryLrnSteps; return;
     case CircuitId::kAccumulate: {
       const auto& activation = std::get<graph::Activation>(node.operation);
-      // The slope decides whether the circuit has a multiplier, which area must know without weights.
+      // The slope decides whether the circuit has a multiplier, which area must know without
+      // weights.
       stage.set(bounds_and_slope(activation, 1));
       if (needs_table(activation)) stage.table_entries = stages::kActivationSteps + 1;
       return;

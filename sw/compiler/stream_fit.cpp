@@ -80,7 +80,12 @@ class StreamFit {
 
     Values all = totals(command_, whole_box(command_.stream_stages()));
     const Line line = output_line(means(all), expected(command_.stream_stages(), all.box()));
-    if (getenv("SHOW")) { printf("cmd %zu span %g K %d line %g %g knobs", index_, span_, scales_[0].states, line.slope/span_, line.intercept/span_); for (double k : best) printf(" %g", k); puts(""); }
+    if (getenv("SHOW")) {
+      printf("cmd %zu span %g K %d line %g %g knobs", index_, span_, scales_[0].states,
+             line.slope / span_, line.intercept / span_);
+      for (double k : best) printf(" %g", k);
+      puts("");
+    }
     for (ChannelScale& scale : scales_) {
       scale.gain = line.slope / command_.format.length;
       scale.bias = line.intercept;
@@ -140,8 +145,8 @@ class StreamFit {
     scale.offset = whole(scale.offset + amount / scale.gain, -kMostOffset, kMostOffset);
   }
 
-  /// Runs the source and the first stages, which are linear, and adds to each channel's bias what it
-  /// lacks on average.
+  /// Runs the source and the first stages, which are linear, and adds to each channel's bias what
+  /// it lacks on average.
   Values correct_means(std::int32_t stages) {
     if (stages > 0) {
       // A window's padding is zero, so the bias must be in the stream before it.
@@ -213,8 +218,9 @@ class StreamFit {
 
   Line output_line(std::span<const float> found, std::span<const float> wanted) const {
     if (!fitted_) return {};
-    const bool clamped = command_.output.format.is_signed == 0 &&
-                         !inputs_.calibration[node_before(command_.stream_stages())].has_negatives();
+    const bool clamped =
+        command_.output.format.is_signed == 0 &&
+        !inputs_.calibration[node_before(command_.stream_stages())].has_negatives();
     return fit_line(found, wanted, clamped);
   }
 
@@ -232,7 +238,8 @@ class StreamFit {
 }  // namespace
 
 bool needs_fit(const Command& command) {
-  return command.stream_stages() > 0 || (command.convolves() && (getenv("ALLFIT") || !has_totals_kernel(command.format)));
+  return command.stream_stages() > 0 ||
+         (command.convolves() && (getenv("ALLFIT") || !has_totals_kernel(command.format)));
 }
 
 double least_source_gain(const Program& program, std::size_t index, const graph::Graph& graph,

@@ -39,7 +39,9 @@ struct Flattener {
     prefixes_.pop_back();
     return true;
   }
-  bool on_array_begin(Error& error) { return stop("found a list, but a key takes one value", error); }
+  bool on_array_begin(Error& error) {
+    return stop("found a list, but a key takes one value", error);
+  }
   bool on_array_end(std::size_t /*size*/, Error& /*error*/) { return true; }
   bool on_key_part(Text text, std::size_t /*size*/, Error& /*error*/) { return gather(text); }
   bool on_key(Text text, std::size_t /*size*/, Error& /*error*/) {

@@ -13,7 +13,9 @@ namespace scdcnn::config {
 
 std::string Domain::describe() const {
   switch (kind) {
-    case Kind::kWhole: return fmt::format("{}a whole number from {} to {}", choices.empty() ? "" : choices[0] + ", or ", low, high);
+    case Kind::kWhole:
+      return fmt::format("{}a whole number from {} to {}",
+                         choices.empty() ? "" : choices[0] + ", or ", low, high);
     case Kind::kPowerOfTwo: return fmt::format("a power of two from {} to {}", low, high);
     case Kind::kReal: return fmt::format("a number from {} to {}", low, high);
     case Kind::kChoice:

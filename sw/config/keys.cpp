@@ -6,7 +6,8 @@
 #include "scdcnn/circuits/stages/counter_activations.hpp"
 #include "scdcnn/interface/image.h"
 
-#define SCDCNN_FIELD(path) [](auto& target) -> auto& { return target.path; }
+#define SCDCNN_FIELD(path) \
+  [](auto& target) -> auto& { return target.path; }
 
 namespace scdcnn::config {
 namespace {
@@ -28,8 +29,9 @@ class KeyTable {
                       field(target) = static_cast<Type>(domain.parse(key, text));
                     },
                     [=](const Target& target) {
- const bool spelt = field(target) == 0 && !domain.choices.empty();
- return spelt ? Value(domain.choices.front()) : Value(Wide{field(target)}); }});
+                      const bool spelt = field(target) == 0 && !domain.choices.empty();
+                      return spelt ? Value(domain.choices.front()) : Value(Wide{field(target)});
+                    }});
   }
 
   template <class Field, class Type = std::remove_reference_t<std::invoke_result_t<Field, Target&>>>
@@ -82,16 +84,18 @@ std::vector<Key<compiler::Numerics>> make_layer_keys() {
                "Bits of each LFSR. `auto` is the base-2 logarithm of the stream length.");
   table.number("generator_sharing", SCDCNN_FIELD(format.sharing), {Kind::kWhole, 1, 1 << 16},
                "Neighbouring lanes that draw the same numbers.");
-  table.choice("adder", SCDCNN_FIELD(format.adder),
-               {{"exact", Adder::kExact}, {"approximate", Adder::kApproximate}, {"mux", Adder::kMux}},
-               "What adds up a neuron's products: a parallel counter, or a multiplexer.");
+  table.choice(
+      "adder", SCDCNN_FIELD(format.adder),
+      {{"exact", Adder::kExact}, {"approximate", Adder::kApproximate}, {"mux", Adder::kMux}},
+      "What adds up a neuron's products: a parallel counter, or a multiplexer.");
   table.choice("pooling.max", SCDCNN_FIELD(max_pooling), circuits_of(StageKind::kMaxPooling),
                "The max pooling circuit.");
   table.choice("pooling.average", SCDCNN_FIELD(average_pooling),
                circuits_of(StageKind::kAveragePooling), "The average pooling circuit.");
   table.number("pooling.segment", SCDCNN_FIELD(segment), {Kind::kPowerOfTwo, 1, 256},
                "Clocks in one segment of near-max pooling.");
-  table.choice("activation.relu", SCDCNN_FIELD(relu), named({CircuitId::kAccumulate, CircuitId::kScRelu}),
+  table.choice("activation.relu", SCDCNN_FIELD(relu),
+               named({CircuitId::kAccumulate, CircuitId::kScRelu}),
                "The circuit for ReLU, with or without an upper bound.");
   table.choice("activation.tanh", SCDCNN_FIELD(tanh),
                named({CircuitId::kAccumulate, CircuitId::kBtanh, CircuitId::kStanh}),
@@ -142,33 +146,34 @@ void add_machine_keys(KeyTable<Config>& table) {
 }
 
 void add_technology_keys(KeyTable<Config>& table) {
-  table.keys.push_back({"technology.name", Effect::kStructural, {}, "What reports call it.",
+  table.keys.push_back({"technology.name",
+                        Effect::kStructural,
+                        {},
+                        "What reports call it.",
                         [](Config& config, std::string_view /*key*/, std::string_view text) {
                           config.technology_name = text;
                         },
                         [](const Config& config) { return Value(config.technology_name); }});
   const Domain price{Kind::kReal, 0, 1e9};
-  const auto figure = [&](const std::string& name, double Technology::*member,
-                          const Domain& domain, const char* help) {
+  const auto figure = [&](const std::string& name, double Technology::*member, const Domain& domain,
+                          const char* help) {
     table.number(
         "technology." + name, [=](auto& config) -> auto& { return config.technology.*member; },
         domain, help);
   };
-  for (const auto& [cell, count, words] :
-       {std::tuple("gate", &Cells::gates, "a two-input NAND"),
-        {"xor", &Cells::xors, "a two-input XOR"},
-        {"mux", &Cells::muxes, "a two-input multiplexer"},
-        {"full_adder", &Cells::full_adders, "a full adder"},
-        {"flip_flop", &Cells::flip_flops, "a flip-flop"}}) {
+  for (const auto& [cell, count, words] : {std::tuple("gate", &Cells::gates, "a two-input NAND"),
+                                           {"xor", &Cells::xors, "a two-input XOR"},
+                                           {"mux", &Cells::muxes, "a two-input multiplexer"},
+                                           {"full_adder", &Cells::full_adders, "a full adder"},
+                                           {"flip_flop", &Cells::flip_flops, "a flip-flop"}}) {
     for (const auto& [name, prices, help] :
          {std::tuple("area_um2", &Technology::cell_area_um2, "Area of "),
           {"leakage_nw", &Technology::cell_leakage_nw, "Leakage of "},
           {"toggle_fj", &Technology::cell_toggle_fj, "Energy of one output change of "}}) {
       table.number(
           std::string("technology.") + cell + "." + name,
-          [row = prices, column = count](auto& config) -> auto& {
-            return config.technology.*row.*column;
-          },
+          [ row = prices, column =
+            count ](auto& config) -> auto& { return config.technology.*row.*column; },
           price, std::string(help) + words + ".");
     }
   }

@@ -100,12 +100,10 @@ json::object provenance(const run::Request& request, const run::Network& network
                       {"model", request.model.string()},
                       {"random_weights", request.random_weights},
                       {"seed", request.seed}};
-  object["preprocessing"] = json::object{{"input_range", steps.input_range},
-                                         {"bgr", steps.bgr},
-                                         {"mean", decimals(steps.mean)},
-                                         {"std", decimals(steps.deviation)},
-                                         {"resize", or_null(steps.resize)},
-                                         {"crop", or_null(steps.crop)}};
+  object["preprocessing"] =
+      json::object{{"input_range", steps.input_range}, {"bgr", steps.bgr},
+                   {"mean", decimals(steps.mean)},     {"std", decimals(steps.deviation)},
+                   {"resize", or_null(steps.resize)},  {"crop", or_null(steps.crop)}};
   object["calibration"] = nullptr;
   if (network.calibration_images != 0) {
     object["calibration"] = json::object{{"source", network.calibration_source},
@@ -125,20 +123,21 @@ json::value accuracy(const std::optional<run::Accuracy>& found) {
 
 json::object layer_row(const run::LayerResult& layer) {
   const auto& error = layer.error;
-  return {{"name", layer.name},
-          {"operation", layer.operation},
-          {"stage_circuits", json::value_from(layer.circuits)},
-          {"output_shape", json::array{layer.shape.height, layer.shape.width, layer.shape.channels}},
-          {"stream_length", layer.stream_length},
-          {"macs", layer.macs},
-          {"cycles", layer.cycles},
-          {"stalls", layer.stalls},
-          {"utilisation", layer.utilisation},
-          {"bytes", layer.bytes},
-          {"energy", layer.joules},
-          {"error", error ? json::value(error->total) : json::value()},
-          {"own_error", error ? json::value(error->own) : json::value()},
-          {"toggle_rates", named(kProbeNames, layer.rates)}};
+  return {
+      {"name", layer.name},
+      {"operation", layer.operation},
+      {"stage_circuits", json::value_from(layer.circuits)},
+      {"output_shape", json::array{layer.shape.height, layer.shape.width, layer.shape.channels}},
+      {"stream_length", layer.stream_length},
+      {"macs", layer.macs},
+      {"cycles", layer.cycles},
+      {"stalls", layer.stalls},
+      {"utilisation", layer.utilisation},
+      {"bytes", layer.bytes},
+      {"energy", layer.joules},
+      {"error", error ? json::value(error->total) : json::value()},
+      {"own_error", error ? json::value(error->own) : json::value()},
+      {"toggle_rates", named(kProbeNames, layer.rates)}};
 }
 
 json::object tensor(const scdcnn_tensor& codes) {

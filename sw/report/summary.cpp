@@ -10,16 +10,16 @@ namespace scdcnn::report {
 namespace {
 
 std::string layer_table(const run::Results& results) {
-  std::vector<Row> rows = {{"layer", "operation", "bits", "cycles", "stalls", "array use", "traffic",
-                            "energy"}};
+  std::vector<Row> rows = {
+      {"layer", "operation", "bits", "cycles", "stalls", "array use", "traffic", "energy"}};
   if (results.layers.front().error) rows[0].insert(rows[0].end(), {"error", "own error"});
   for (const run::LayerResult& layer : results.layers) {
-    Row& row = rows.emplace_back(Row{layer.name, layer.operation,
-                                     std::to_string(layer.stream_length), grouped(layer.cycles),
-                                     grouped(layer.stalls), percent(layer.utilisation, 1),
-                                     quantity(static_cast<double>(layer.bytes), "B"),
-                                     quantity(layer.joules, "J")});
-    if (layer.error) row.insert(row.end(), {percent(layer.error->total), percent(layer.error->own)});
+    Row& row = rows.emplace_back(
+        Row{layer.name, layer.operation, std::to_string(layer.stream_length), grouped(layer.cycles),
+            grouped(layer.stalls), percent(layer.utilisation, 1),
+            quantity(static_cast<double>(layer.bytes), "B"), quantity(layer.joules, "J")});
+    if (layer.error)
+      row.insert(row.end(), {percent(layer.error->total), percent(layer.error->own)});
   }
   return table(rows, 2);
 }
@@ -64,8 +64,8 @@ std::string run_summary(const run::Request& request, const run::Network& network
       {"network", fmt::format("{}, {} MACs an image", request.model.filename().string(),
                               grouped(results.macs()))}};
   if (!request.timing_only) {
-    rows.push_back({"images", fmt::format("{} from {}", grouped(results.images),
-                                          results.data_source)});
+    rows.push_back(
+        {"images", fmt::format("{} from {}", grouped(results.images), results.data_source)});
   }
   rows.insert(
       rows.end(),
@@ -74,11 +74,11 @@ std::string run_summary(const run::Request& request, const run::Network& network
         fmt::format("{} an image ({} cycles at {} MHz)",
                     quantity(hardware.seconds(static_cast<double>(results.latency_cycles)), "s"),
                     grouped(results.latency_cycles), hardware.clock_mhz)},
-       {"throughput", fmt::format("{:.{}f} images/s in batches of {}", rate, rate < 100 ? 2 : 0,
-                                  results.batch)},
-       {"energy", fmt::format("{} an image{} ({})", quantity(run::total(results.joules), "J"),
-                              request.timing_only ? " at assumed toggle rates" : "",
-                              shares(results.joules))},
+       {"throughput",
+        fmt::format("{:.{}f} images/s in batches of {}", rate, rate < 100 ? 2 : 0, results.batch)},
+       {"energy",
+        fmt::format("{} an image{} ({})", quantity(run::total(results.joules), "J"),
+                    request.timing_only ? " at assumed toggle rates" : "", shares(results.joules))},
        {"area", fmt::format("{:.2f} mm2 ({})", run::total(results.silicon.area_um2) * 1e-6,
                             shares(results.silicon.area_um2))}});
   return layer_table(results) + '\n' + table(rows, 2);
@@ -93,31 +93,33 @@ std::string network_summary(const run::Request& request, const run::Network& net
     const Command& command = program.commands[layer.first_command];
     for (const graph::NodeId id : layer.nodes) {
       const graph::Node& node = graph.nodes[id];
-      Row& row = rows.emplace_back(Row{id == layer.head() ? std::to_string(command.layer) : "",
-                                       node.name, graph::describe(graph, node),
-                                       dimensions(node.shape),
-                                       id == layer.output() ? home(command.output) : ""});
+      Row& row =
+          rows.emplace_back(Row{id == layer.head() ? std::to_string(command.layer) : "", node.name,
+                                graph::describe(graph, node), dimensions(node.shape),
+                                id == layer.output() ? home(command.output) : ""});
       if (id != layer.head() || !command.convolves()) continue;
       const Tiles tiles(command, 1);
       const ArrayPlan plan = plan_array(request.config.hardware, command, tiles[0]);
-      row.insert(row.end(), {grouped(command.fan_in() * command.shape.channels),
-                             grouped(graph::macs(graph, node)), std::to_string(command.format.length),
-                             grouped(tiles.count()), grouped(plan.gang), grouped(plan.passes)});
+      row.insert(row.end(),
+                 {grouped(command.fan_in() * command.shape.channels),
+                  grouped(graph::macs(graph, node)), std::to_string(command.format.length),
+                  grouped(tiles.count()), grouped(plan.gang), grouped(plan.passes)});
     }
   }
   return table(rows, 5) + '\n' +
          table({{"input", dimensions(graph.input_shape()) + " (rows x columns x channels)"},
                 {"work", grouped(graph::macs(graph)) + " MACs an image"},
-                {"program", fmt::format("{} commands, {}, with a work area of {}",
-                                        program.commands.size(),
-                                        quantity(static_cast<double>(program.header.image_bytes), "B"),
-                                        quantity(static_cast<double>(program.header.work_bytes), "B"))}},
+                {"program",
+                 fmt::format("{} commands, {}, with a work area of {}", program.commands.size(),
+                             quantity(static_cast<double>(program.header.image_bytes), "B"),
+                             quantity(static_cast<double>(program.header.work_bytes), "B"))}},
                2);
 }
 
 std::string key_reference() {
   const config::Config defaults = config::load("sobol");
-  std::string text = "| key | kind | default | accepts | meaning |\n| --- | --- | --- | --- | --- |\n";
+  std::string text =
+      "| key | kind | default | accepts | meaning |\n| --- | --- | --- | --- | --- |\n";
   for (std::size_t index = 0; index < config::keys().size(); ++index) {
     const auto& key = config::keys()[index];
     const char* kind = key.effect == config::Effect::kNumeric ? "numeric" : "structural";

@@ -19,11 +19,13 @@ std::string quantity(double number, std::string_view unit) {
   constexpr std::string_view kPrefixes = "fpnum kMGTP";
   if (number == 0) return fmt::format("0 {}", unit);
   // The margin moves 999.6 on to the next prefix.
-  const int power = std::clamp(static_cast<int>(std::floor(std::log10(number / 0.9995) / 3)), -5, 5);
+  const int power =
+      std::clamp(static_cast<int>(std::floor(std::log10(number / 0.9995) / 3)), -5, 5);
   const double scaled = number / std::pow(1000, power);
   const int decimals = scaled < 9.995 ? 2 : (scaled < 99.95 ? 1 : 0);
   return fmt::format("{:.{}f} {}{}", scaled, decimals,
-                     kPrefixes.substr(static_cast<std::size_t>(power) + 5, power == 0 ? 0 : 1), unit);
+                     kPrefixes.substr(static_cast<std::size_t>(power) + 5, power == 0 ? 0 : 1),
+                     unit);
 }
 
 std::string grouped(std::int64_t number) {

@@ -16,9 +16,10 @@ std::int64_t wanted_calibration_images(const graph::Graph& graph) {
   constexpr std::int64_t kMostImages = 256;
   constexpr std::int64_t kMostMacs = std::int64_t{1} << 34;
   constexpr std::int64_t kMostElements = std::int64_t{1} << 28;
-  return std::clamp<std::int64_t>(std::min(kMostMacs / std::max<std::int64_t>(graph::macs(graph), 1),
-                                           kMostElements / compiler::tensor_elements(graph)),
-                                  1, kMostImages);
+  return std::clamp<std::int64_t>(
+      std::min(kMostMacs / std::max<std::int64_t>(graph::macs(graph), 1),
+               kMostElements / compiler::tensor_elements(graph)),
+      1, kMostImages);
 }
 
 std::unique_ptr<data::DataSet> open_calibration(const graph::Graph& graph, const Request& request) {

@@ -8,8 +8,8 @@ void write_array_header(std::ostream& stream, std::int64_t rows, std::int64_t co
   // Version 1.0, and 118 (0x76) bytes of description, which make the header 128 bytes long.
   stream.write("\x93NUMPY\x01\x00\x76\x00", 10);
   stream << fmt::format(
-      "{:117}\n",
-      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", rows, columns));
+      "{:117}\n", fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}",
+                              rows, columns));
 }
 
 void write_array_row(std::ostream& stream, std::span<const float> row) {

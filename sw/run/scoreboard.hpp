@@ -1,4 +1,5 @@
-// Ranks each image's scores, from the accelerator and from the float reference, and counts the hits.
+// Ranks each image's scores, from the accelerator and from the float reference, and counts the
+// hits.
 #pragma once
 
 #include <cstdint>

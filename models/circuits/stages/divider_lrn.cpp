@@ -127,7 +127,8 @@ HWY_EXPORT(new_divider_lrn);
 const StageCircuit kDividerLrn{
     .name = "divider",
     .kind = StageKind::kLrn,
-    .on_streams = [](const StreamStep& step) { return HWY_DYNAMIC_DISPATCH(new_divider_lrn)(step); },
+    .on_streams =
+        [](const StreamStep& step) { return HWY_DYNAMIC_DISPATCH(new_divider_lrn)(step); },
     .takes_bits = true,
     .cells =
         [](const Sizing& sizing) {

@@ -17,7 +17,8 @@ void take_averages(const BinaryStep& step, std::int64_t begin, std::int64_t end)
       const std::int32_t* values = step.input.at(tap);
       for (std::size_t c = 0; c < sums.size(); ++c) sums[c] += values[c];
     });
-    const std::int64_t divisor = window.divisor(pixel.row, pixel.column, step.input_shape, count_padding);
+    const std::int64_t divisor =
+        window.divisor(pixel.row, pixel.column, step.input_shape, count_padding);
     std::transform(sums.begin(), sums.end(), step.output.at(index), [divisor](std::int64_t sum) {
       return saturate((sum + (sum < 0 ? -divisor : divisor) / 2) / divisor);
     });

@@ -43,7 +43,8 @@ class GainTableLrn {
     const int gain_width = width_of(gain);
     const auto gain_level = static_cast<std::int32_t>(shift_rounded(gain << bits_, gain_width));
     const std::int64_t product = coincidences(level(magnitude), gain_level);
-    return saturate(shift_rounded(product << (kFractionBits + gain_width), bits_ + shift + kGainBits));
+    return saturate(
+        shift_rounded(product << (kFractionBits + gain_width), bits_ + shift + kGainBits));
   }
 
  private:
@@ -99,8 +100,10 @@ HWY_EXPORT(normalise_with_table);
 const StageCircuit kGainTableLrn{
     .name = "gain-table",
     .kind = StageKind::kLrn,
-    .on_values = [](const BinaryStep& step, std::int64_t begin,
-                    std::int64_t end) { HWY_DYNAMIC_DISPATCH(normalise_with_table)(step, begin, end); },
+    .on_values =
+        [](const BinaryStep& step, std::int64_t begin, std::int64_t end) {
+          HWY_DYNAMIC_DISPATCH(normalise_with_table)(step, begin, end);
+        },
     .own_streams = 2,
     .cells =
         [](const Sizing& sizing) {

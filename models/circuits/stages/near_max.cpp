@@ -161,7 +161,9 @@ Cells chooser_cells(const Sizing& sizing, std::int32_t clocks) {
          cells::flip_flops(sizing.input_bits + bits_for(sizing.stage.inputs() - 1));
 }
 
-Cells segment_cells(const Sizing& sizing) { return chooser_cells(sizing, segment_of(sizing.stage)); }
+Cells segment_cells(const Sizing& sizing) {
+  return chooser_cells(sizing, segment_of(sizing.stage));
+}
 
 }  // namespace
 
@@ -178,10 +180,11 @@ const StageCircuit kCurrentSegment{.name = "current-segment",
                                    .cells = segment_cells,
                                    .accepts = segment_fits};
 
-const StageCircuit kEachClock{.name = "each-clock",
-                              .kind = StageKind::kMaxPooling,
-                              .on_streams = make,
-                              .cells = [](const Sizing& sizing) { return chooser_cells(sizing, 1); }};
+const StageCircuit kEachClock{
+    .name = "each-clock",
+    .kind = StageKind::kMaxPooling,
+    .on_streams = make,
+    .cells = [](const Sizing& sizing) { return chooser_cells(sizing, 1); }};
 
 const StageCircuit kLeader{
     .name = "leader",
