@@ -62,7 +62,7 @@ std::vector<ChannelScale> quantise_filters(const Command& command,
                             static_cast<std::size_t>(fan_in));
     // A bias may have to travel in the offset register, which the gain must leave room for.
     const double least_gain = std::max(
-        {how.least_gain, std::ldexp(std::abs(convolution.bias[filter]), 2 - kTotalBits), 1e-30});
+        {how.least_gain, std::ldexp(std::abs(double{convolution.bias[filter]}), 2 - kTotalBits), 1e-30});
     const double range = fitted ? std::max(best_weight_range(weights, noise) * steps / top,
                                            least_gain / gain_per_range)
                                 : 1;

@@ -1,6 +1,7 @@
 #include "scdcnn/compiler/stream_fit.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "scdcnn/circuits/sobol_totals.hpp"
 #include "scdcnn/circuits/stages/counter_activations.hpp"
