@@ -24,7 +24,12 @@ scdcnn_part(run PUBLIC scdcnn::config scdcnn::data scdcnn::accelerator
 scdcnn_part(report PUBLIC scdcnn::run PRIVATE Boost::json fmt::fmt)
 target_compile_definitions(scdcnn_report PUBLIC SCDCNN_VERSION="${PROJECT_VERSION}")
 
+scdcnn_part(plot PRIVATE fmt::fmt)
+
+scdcnn_part(block PUBLIC scdcnn::report PRIVATE scdcnn::plot Boost::headers fmt::fmt)
+
 scdcnn_part(cli PUBLIC scdcnn::report scdcnn::files PRIVATE Boost::program_options fmt::fmt)
+target_link_libraries(scdcnn_cli PRIVATE scdcnn::block)
 
 add_executable(scdcnn main.cpp)
 target_link_libraries(scdcnn PRIVATE scdcnn::cli)

@@ -38,7 +38,7 @@ void execute(const Subcommand& command, const std::vector<std::string>& words) {
 
 int dispatch(const std::vector<std::string>& words) {
   const std::vector<Subcommand> commands = {run_command(), inspect_command(), compile_command(),
-                                            config_command()};
+                                            config_command(), block_command()};
   if (words.empty()) {
     std::cerr << overview(commands);
     return 2;

@@ -21,6 +21,7 @@ Subcommand run_command();
 Subcommand inspect_command();
 Subcommand compile_command();
 Subcommand config_command();
+Subcommand block_command();
 
 /// Commits the folder's files, and only then prints the summary and their names: a closed pipe must
 /// not cost the results.

@@ -32,12 +32,16 @@ std::unique_ptr<data::DataSet> open_calibration(const graph::Graph& graph, const
 
 }  // namespace
 
-Network plan_network(const Request& request) {
+graph::Graph load_graph(const Request& request) {
   import::Options options{.seed = request.seed};
   if (request.random_weights) options.weights = import::Weights::kRandom;
   if (request.timing_only) options.weights = import::Weights::kNone;
+  return import::load_network(request.model, options);
+}
+
+Network plan_network(const Request& request) {
   Network network;
-  network.graph = import::load_network(request.model, options);
+  network.graph = load_graph(request);
   network.program = compiler::plan(network.graph, request.config.compiler_settings(), request.seed);
   return network;
 }

@@ -19,7 +19,10 @@ struct Network {
   std::int64_t calibration_images = 0;
 };
 
-/// Loads the graph and fixes the commands. A timing-only request reads no weights.
+/// A timing-only request reads no weights.
+graph::Graph load_graph(const Request& request);
+
+/// Loads the graph and fixes the commands.
 Network plan_network(const Request& request);
 
 /// Calibrates on evenly spaced images of the calibration data, else of the data's training split,
