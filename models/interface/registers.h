@@ -17,7 +17,7 @@
   X(STATUS, 0x24, W1C, "Bit 0: busy. Bit 1: done. Bit 2: error. Writing 1 clears done or error.")  \
   X(IRQ_ENABLE, 0x28, MASK, "The interrupt is high while a bit is set both here and in STATUS.")   \
   X(ERROR_CODE, 0x2c, RO, "Why the error bit was last set.")                                       \
-  X(ERROR_COMMAND, 0x30, RO, "The index of the command that the job had reached by then.")         \
+  X(ERROR_COMMAND, 0x30, RO, "The index of the command at which a job last failed.")               \
   X(PROGRAM_LO, 0x40, RW, "The bus address of the program image.")                                 \
   X(PROGRAM_HI, 0x44, RW, "Its upper 32 bits.")                                                    \
   X(INPUT_LO, 0x48, RW, "The bus address of the input tensors, one image after another.")          \

@@ -45,14 +45,20 @@ enum scdcnn_error scdcnn_start(const struct scdcnn_device* device, const struct 
 }
 
 enum scdcnn_error scdcnn_wait(const struct scdcnn_device* device) {
-  uint32_t status = get(device, SCDCNN_REG_STATUS);
-  while (status == SCDCNN_STATUS_BUSY) {
-    device->await_interrupt(device->context);
+  uint32_t seen = 0;
+  uint32_t status = SCDCNN_STATUS_BUSY;
+  /* A stray write sets the error bit while the job runs on, and goes on using its memory. */
+  while (status & SCDCNN_STATUS_BUSY) {
     status = get(device, SCDCNN_REG_STATUS);
+    seen |= status;
+    if (status == SCDCNN_STATUS_BUSY) {
+      device->await_interrupt(device->context);
+    } else {
+      put(device, SCDCNN_REG_STATUS, status);
+    }
   }
-  put(device, SCDCNN_REG_STATUS, status);
-  if (status & SCDCNN_STATUS_ERROR) return (enum scdcnn_error)get(device, SCDCNN_REG_ERROR_CODE);
-  return status & SCDCNN_STATUS_DONE ? SCDCNN_ERROR_NONE : SCDCNN_ERROR_NO_JOB;
+  if (seen & SCDCNN_STATUS_ERROR) return (enum scdcnn_error)get(device, SCDCNN_REG_ERROR_CODE);
+  return seen & SCDCNN_STATUS_DONE ? SCDCNN_ERROR_NONE : SCDCNN_ERROR_NO_JOB;
 }
 
 uint64_t scdcnn_cycles(const struct scdcnn_device* device) {
