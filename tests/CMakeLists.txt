@@ -28,6 +28,7 @@ scdcnn_part(onnx_builder PRIVATE scdcnn::common onnx_proto)
 scdcnn_tests(graph LINK scdcnn::graph scdcnn::highway)
 scdcnn_tests(import LINK scdcnn::import scdcnn::onnx_builder)
 scdcnn_tests(data LINK scdcnn::data ZLIB::ZLIB PkgConfig::Spng PkgConfig::TurboJpeg)
+scdcnn_tests(system LINK scdcnn::platform scdcnn::run scdcnn::onnx_builder)
 
 add_executable(test_float_accuracy import/accuracy/float_accuracy_test.cpp)
 target_link_libraries(test_float_accuracy PRIVATE

@@ -23,6 +23,12 @@ class Process {
  public:
   /// The first word is a path, or a program on the PATH.
   explicit Process(std::vector<std::string> words);
+  /// Kills the program if nobody has waited for it.
+  ~Process();
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  bool running() const;
   void signal(int number) const;
   Outcome wait();
 
