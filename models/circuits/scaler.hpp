@@ -27,7 +27,8 @@ struct ChannelRegisters {
   /// bias + total * multiplier / 2^shift
   constexpr std::int32_t scale(std::int64_t total) const {
     const int by = shift % 64;
-    return saturate(((total * multiplier + ((std::int64_t{1} << by) >> 1)) >> by) + bias);
+    const auto half = static_cast<std::int64_t>((std::uint64_t{1} << by) >> 1);
+    return saturate(((total * multiplier + half) >> by) + bias);
   }
 };
 
