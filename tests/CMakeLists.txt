@@ -26,6 +26,7 @@ endfunction()
 scdcnn_part(onnx_builder PRIVATE scdcnn::common onnx_proto)
 
 scdcnn_tests(graph LINK scdcnn::graph scdcnn::highway)
+scdcnn_tests(circuits LINK scdcnn::compute scdcnn::highway)
 scdcnn_tests(import LINK scdcnn::import scdcnn::onnx_builder)
 scdcnn_tests(data LINK scdcnn::data ZLIB::ZLIB PkgConfig::Spng PkgConfig::TurboJpeg)
 scdcnn_tests(system LINK scdcnn::platform scdcnn::run scdcnn::onnx_builder)
