@@ -46,7 +46,12 @@ bool flush_to_disk(const std::string& name) {
 
 OutputFolder::OutputFolder(std::filesystem::path folder) : folder_(std::move(folder)) {
   std::error_code error;
-  made_folder_ = std::filesystem::create_directories(folder_, error);
+  for (std::filesystem::path level = folder_;
+       level.has_relative_path() && !exists(symlink_status(level, error));
+       level = level.parent_path()) {
+    made_folders_.push_back(level);
+  }
+  std::filesystem::create_directories(folder_, error);
   if (error) {
     throw InputError(
         fmt::format("cannot make the output folder {}: {}", folder_.string(), error.message()));
@@ -58,8 +63,8 @@ OutputFolder::~OutputFolder() {
     unlink(file.hidden.c_str());
     replace_hidden(file.hidden.c_str(), nullptr);
   }
-  // This succeeds only if the folder is empty.
-  if (made_folder_) rmdir(folder_.c_str());
+  // This succeeds only if a folder is empty.
+  for (const std::filesystem::path& made : made_folders_) rmdir(made.c_str());
 }
 
 std::ostream& OutputFolder::open(const std::string& name) {
@@ -97,6 +102,8 @@ std::vector<std::filesystem::path> OutputFolder::commit() {
 }
 
 void clean_up_on_signals() {
+  // A limit on file size then fails the write, as a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // A signal that the caller ignores, as nohup does, stays ignored.
     if (std::signal(signal, remove_hidden_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);

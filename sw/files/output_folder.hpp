@@ -35,7 +35,8 @@ class OutputFolder {
   };
 
   std::filesystem::path folder_;
-  bool made_folder_;
+  /// The deepest first.
+  std::vector<std::filesystem::path> made_folders_;
   std::list<File> files_;
 };
 
