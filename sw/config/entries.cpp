@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
 #include <boost/json/basic_parser_impl.hpp>
 #include <set>
 #include <utility>
@@ -56,7 +57,9 @@ struct Flattener {
   bool on_uint64(std::uint64_t /*number*/, Text text, Error& error) { return add(text, error); }
   bool on_double(double /*number*/, Text text, Error& error) { return add(text, error); }
   bool on_bool(bool value, Error& error) { return add(value ? "true" : "false", error); }
-  bool on_null(Error& error) { return add("null", error); }
+  bool on_null(Error& error) {
+    return stop("found null; give a value, or leave the key out", error);
+  }
 
  private:
   bool gather(Text text) {
@@ -67,7 +70,7 @@ struct Flattener {
     if (prefixes_.empty()) return stop("a configuration starts with '{'", error);
     if (!seen_.insert(key_).second) return stop(fmt::format("'{}' is set twice", key_), error);
     gather(text);
-    entries.push_back({key_, std::exchange(text_, {})});
+    entries.push_back({key_, boost::trim_copy(std::exchange(text_, {}))});
     return true;
   }
   bool stop(std::string cause, Error& error) {

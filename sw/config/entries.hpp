@@ -9,11 +9,11 @@ namespace scdcnn::config {
 
 struct Entry {
   std::string key;
-  /// A string's content, or a number as it was typed.
+  /// A string's content without the spaces around it, or a number as it was typed.
   std::string text;
 };
 
-/// Throws InputError, with the line, for bad syntax, a list, or a key that comes twice.
+/// Throws InputError, with the line, for bad syntax, a list, null, or a key that comes twice.
 std::vector<Entry> read_entries(const std::filesystem::path& file);
 
 }  // namespace scdcnn::config
