@@ -30,6 +30,9 @@ scdcnn_tests(circuits LINK scdcnn::compute scdcnn::highway)
 scdcnn_tests(import LINK scdcnn::import scdcnn::onnx_builder)
 scdcnn_tests(data LINK scdcnn::data ZLIB::ZLIB PkgConfig::Spng PkgConfig::TurboJpeg)
 scdcnn_tests(system LINK scdcnn::platform scdcnn::run scdcnn::onnx_builder)
+scdcnn_tests(cli LINK scdcnn::config scdcnn::import scdcnn::data scdcnn::onnx_builder Boost::json
+  fmt::fmt)
+add_dependencies(test_cli scdcnn)
 
 add_executable(test_float_accuracy import/accuracy/float_accuracy_test.cpp)
 target_link_libraries(test_float_accuracy PRIVATE

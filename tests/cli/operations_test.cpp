@@ -1,0 +1,187 @@
+// Each operation of a graph, through the accelerator and against the float reference.
+#include <cmath>
+
+#include "harness.hpp"
+#include "scdcnn/data/data_set.hpp"
+#include "scdcnn/graph/reference.hpp"
+#include "scdcnn/import/import.hpp"
+
+namespace scdcnn::test {
+namespace {
+
+struct Operation {
+  const char* name;
+  /// Adds nodes after `stem`, an 8x8x8 tensor of both signs.
+  void (*add)(OnnxBuilder& model, const std::string& stem);
+};
+
+void PrintTo(const Operation& operation, std::ostream* stream) { *stream << operation.name; }
+
+using Model = OnnxBuilder&;
+using Stem = const std::string&;
+
+const Operation kOperations[] = {
+    {"Add",
+     [](Model m, Stem stem) {
+       m.node("Add", {m.then("Relu"), stem});
+     }},
+    {"Sub",
+     [](Model m, Stem stem) {
+       m.node("Sub", {m.then("Relu"), stem});
+     }},
+    {"Concat",
+     [](Model m, Stem stem) {
+       m.node("Concat", {m.then("Sigmoid"), stem, "input"}, {{"axis", 1}});
+     }},
+    {"Shuffle",
+     [](Model m, Stem /*stem*/) {
+       m.then("Relu");
+       m.then("Reshape", {m.list({0, 2, 4, 8, 8})});
+       m.then("Transpose", {}, {{"perm", Ints{0, 2, 1, 3, 4}}});
+       m.then("Reshape", {m.list({0, 8, 8, 8})});
+       m.then("MaxPool", {}, window(2, 1));
+     }},
+    {"Pad",
+     [](Model m, Stem /*stem*/) {
+       m.then("Pad", {m.list({0, 1, 2, 0, 0, 2, 1, 3})});
+     }},
+    {"ChannelScale",
+     [](Model m, Stem /*stem*/) {
+       m.then("Relu");
+       m.then("Mul", {m.random({1, 8, 1, 1}, 2)});
+       m.then("Add", {m.random({1, 8, 1, 1})});
+     }},
+    {"GlobalAverage", [](Model m, Stem /*stem*/) { m.then("GlobalAveragePool"); }},
+    {"GlobalMax", [](Model m, Stem /*stem*/) { m.then("GlobalMaxPool"); }},
+    {"CeilMax",
+     [](Model m, Stem /*stem*/) {
+       Attributes attributes = window(3, 2);
+       attributes["ceil_mode"] = 1;
+       m.then("MaxPool", {}, attributes);
+     }},
+    {"CeilAverageWithPadding",
+     [](Model m, Stem /*stem*/) {
+       Attributes attributes = window(3, 2);
+       attributes.insert({{"ceil_mode", 1}, {"count_include_pad", 1}, {"pads", Ints{1, 1, 1, 1}}});
+       m.then("AveragePool", {}, attributes);
+     }},
+    {"Depthwise",
+     [](Model m, Stem /*stem*/) {
+       m.then("Conv", {m.random({16, 1, 3, 3})}, {{"group", 8}, {"pads", Ints{1, 1, 1, 1}}});
+     }},
+    {"Dilation",
+     [](Model m, Stem /*stem*/) {
+       m.then("Conv", {m.random({4, 8, 3, 2})},
+              {{"dilations", Ints{2, 3}}, {"strides", Ints{1, 2}}, {"pads", Ints{2, 0, 1, 3}}});
+     }},
+    {"Clip",
+     [](Model m, Stem /*stem*/) {
+       m.then("Clip", {m.scalar(-0.4F), m.scalar(0.7F)});
+     }},
+    {"Sigmoid", [](Model m, Stem /*stem*/) { m.then("Sigmoid"); }},
+    {"Tanh", [](Model m, Stem /*stem*/) { m.then("Tanh"); }},
+    {"LeakyRelu",
+     [](Model m, Stem /*stem*/) {
+       m.then("LeakyRelu", {}, {{"alpha", 0.3F}});
+     }},
+    {"Lrn",
+     [](Model m, Stem /*stem*/) {
+       m.then("LRN", {}, {{"size", 5}, {"alpha", 2.0F}});
+     }},
+};
+
+/// The relative RMS difference between a run's outputs and the float network's.
+double error_against_float(const fs::path& model, const Finished& run) {
+  const graph::Graph graph = import::load_network(model);
+  const auto images = static_cast<std::int64_t>(run["/images"]);
+  const auto source = data::open_synthetic(images, 1, {graph.input_shape(), 0, {}});
+  Floats expected;
+  for (std::int64_t image = 0; image < images; ++image) {
+    const Floats row = finish_on_host(graph, evaluate(graph, source->read(1).pixels));
+    expected.insert(expected.end(), row.begin(), row.end());
+  }
+  const Floats found = run.outputs();
+  EXPECT_EQ(found.size(), expected.size());
+  double error = 0;
+  double signal = 0;
+  for (std::size_t index = 0; index < expected.size(); ++index) {
+    error += std::pow(found.at(index) - expected[index], 2);
+    signal += std::pow(expected[index], 2);
+  }
+  return std::sqrt(error / signal);
+}
+
+class Operations : public testing::TestWithParam<Operation> {};
+
+TEST_P(Operations, StayCloseToFloatAndCostCycles) {
+  OnnxBuilder model({kSymbolic, 3, 8, 8});
+  const std::string stem = model.then("Conv", {model.random({8, 3, 3, 3}), model.random({8})},
+                                      {{"pads", Ints{1, 1, 1, 1}}});
+  const auto busy = [](const Finished& run) { return run.sum("cycles") - run.sum("stalls"); };
+  const Finished alone = run_model(model, "--timing-only batch=1");
+  GetParam().add(model, stem);
+  const ScratchFolder folder;
+  const fs::path file = folder.write("model.onnx", model.bytes());
+
+  for (const std::string encoding : {"bipolar", "sign-magnitude"}) {
+    const Finished run = run_file(file, "--save-outputs --limit 3 batch=1 encoding=" + encoding);
+    const double error = error_against_float(file, run);
+    EXPECT_LT(error, 0.03) << encoding;
+    EXPECT_NEAR(run.each_layer("error").back(), error, 1e-5);
+    EXPECT_GT(busy(run), busy(alone));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Graph, Operations, testing::ValuesIn(kOperations),
+                         testing::PrintToStringParamName());
+
+TEST(Topologies, RunOnSyntheticValuesWithTheirTimingOnlyCycles) {
+  const ScratchFolder folder;
+  const fs::path file = folder.write(
+      "layers.csv",
+      "Layer name, IFMAP Height, IFMAP Width, Filter Height, Filter Width, Channels, Num Filter, "
+      "Strides,\nfirst,8,8,3,3,4,6,2,\nDP2,5,5,3,3,6,1,1,\nlast,1,1,1,1,40,10,1,\n");
+  const Finished run = run_file(file, "--limit 2");
+  EXPECT_THAT(run.each_layer("macs"), ElementsAre(4 * 4 * 6 * 36, 3 * 3 * 6 * 9, 400));
+  EXPECT_THAT(run.each_layer("error"), testing::Each(testing::Lt(0.03)));
+  EXPECT_THAT(run.each_layer("energy"), testing::Each(testing::Gt(0)));
+  EXPECT_TRUE(run.report.at("accuracy").is_null());
+  EXPECT_EQ(run_file(file, "--timing-only").each_layer("cycles"), run.each_layer("cycles"));
+}
+
+TEST(LayerSettings, AStreamLengthChangesItsLayerAlone) {
+  const Finished plain = run_model(branching_network(), "--limit 2 stream_length=256");
+  const Finished run =
+      run_model(branching_network(), "--limit 2 stream_length=256 layers.grouped.stream_length=16");
+  ASSERT_EQ(run.layers().at(1).at("name"), "grouped");
+  EXPECT_EQ(run["/layers/0/cycles"], plain["/layers/0/cycles"]);
+  EXPECT_EQ(run["/layers/1/stream_length"], 16);
+  EXPECT_EQ(run["/layers/2/stream_length"], 256);
+  EXPECT_LT(run["/layers/1/cycles"], plain["/layers/1/cycles"]);
+  EXPECT_GT(run["/layers/1/own_error"], 2 * plain["/layers/1/own_error"]);
+  EXPECT_EQ(plain["/work/bit_macs_per_image"] - run["/work/bit_macs_per_image"],
+            run["/layers/1/macs"] * (256 - 16));
+}
+
+TEST(LayerSettings, CircuitsHoldForTheStagesThatFollow) {
+  const auto circuits = [](const std::string& settings) {
+    const Finished run = run_model(branching_network(), "--timing-only " + settings);
+    std::string names;
+    for (const json::value& layer : run.layers()) {
+      names += json::serialize(layer.at("stage_circuits"));
+    }
+    std::erase(names, '"');
+    return names;
+  };
+  const std::string rest = "[][accumulate][accumulate][][exact][]";
+  EXPECT_EQ(circuits(""), "[accumulate,gain-table,exact]" + rest);
+  EXPECT_EQ(circuits("layers.stem.activation.relu=sc-relu layers.stem.lrn=binary8"),
+            "[sc-relu,binary8,exact]" + rest);
+  // A stream circuit after a binary one starts a layer of its own, with new streams.
+  EXPECT_EQ(circuits("layers.pool.pooling.max=leader"), "[accumulate,gain-table][leader]" + rest);
+  EXPECT_EQ(circuits("layers.stem.relu.stream_length=64"),
+            "[][accumulate,gain-table,exact]" + rest);
+}
+
+}  // namespace
+}  // namespace scdcnn::test
