@@ -2,11 +2,11 @@
 
 #include <cstring>
 
+#include "scdcnn/circuits/sobol_totals.hpp"
 #include "scdcnn/compiler/lowering.hpp"
 #include "scdcnn/compiler/parameters.hpp"
 #include "scdcnn/compiler/placement.hpp"
 #include "scdcnn/compiler/ranges.hpp"
-#include "scdcnn/graph/reference.hpp"
 
 namespace scdcnn::compiler {
 namespace {
@@ -51,6 +51,33 @@ void write_header_and_commands(Program& program, double input_range) {
   std::memcpy(program.image.data() + sizeof program.header, program.commands.data(), command_bytes);
 }
 
+void write_fitted_parameters(Program& program, const graph::Graph& graph,
+                             const Calibration& calibration, const std::vector<double>& ranges) {
+  FloatTensors expected(graph, calibration.kept());
+  Rehearsal rehearsal(program, calibration.kept(), ranges.front());
+  const FitInputs fit{graph, calibration, expected, rehearsal};
+  std::vector<std::size_t> last_use(graph.nodes.size());
+  for (std::size_t index = 0; index < program.commands.size(); ++index) {
+    for (const graph::NodeId node : program.layers[program.commands[index].layer].nodes) {
+      last_use[node] = index;
+    }
+    last_use[program.wiring[index].input] = last_use[program.wiring[index].addend] = index;
+  }
+  for (std::size_t index = 0; index < program.commands.size(); ++index) {
+    write_parameters(program, index, graph, calibration, ranges, &fit);
+    const Wiring& wiring = program.wiring[index];
+    // The output is worked out while its inputs are still there.
+    expected[wiring.output];
+    std::vector<graph::NodeId> used = program.layers[program.commands[index].layer].nodes;
+    used.insert(used.end(), {wiring.input, wiring.addend});
+    for (const graph::NodeId node : used) {
+      if (last_use[node] != index) continue;
+      expected.forget(node);
+      rehearsal.forget(node);
+    }
+  }
+}
+
 }  // namespace
 
 Program plan(const graph::Graph& graph, const Settings& settings, std::uint64_t seed) {
@@ -72,34 +99,31 @@ std::int64_t images_to_keep(const Program& program, const graph::Graph& graph) {
   constexpr std::int64_t kMostImages = 128;
   constexpr std::int64_t kMostElements = 1 << 24;
   constexpr std::int64_t kMostBitMacs = std::int64_t{1} << 41;
-  if (std::ranges::none_of(program.commands, needs_fit)) return 0;
+  // A bit-MAC that is found from totals costs a fraction of one that is clocked.
+  constexpr std::int64_t kTotalsSpeedUp = 8;
+  bool wanted = false;
   std::int64_t bit_macs = 1;
   for (const Command& command : program.commands) {
-    bit_macs += command.shape.size() * command.fan_in() * command.format.length;
+    wanted |= needs_fit(program, command);
+    const bool totals = command.stream_stages() == 0 && has_totals_kernel(command.format);
+    bit_macs += command.shape.size() * command.fan_in() * command.format.length /
+                (totals ? kTotalsSpeedUp : 1);
   }
-  return std::clamp<std::int64_t>(
-      std::min(kMostBitMacs / bit_macs, kMostElements / tensor_elements(graph)), 1, kMostImages);
+  std::int64_t largest = 1;
+  for (const graph::Node& node : graph.nodes) largest = std::max(largest, node.shape.size());
+  const std::int64_t affordable = std::min(kMostBitMacs / bit_macs, kMostElements / largest);
+  return wanted ? std::clamp<std::int64_t>(affordable, 1, kMostImages) : 0;
 }
 
 void fill(Program& program, const graph::Graph& graph, const Calibration& calibration) {
   const std::vector<double> ranges = choose_ranges(program, graph, calibration);
   program.image.resize(program.header.image_bytes);
-  const auto write_all = [&](const FitInputs* fit) {
-    for (std::size_t index = 0; index < program.commands.size(); ++index) {
-      write_parameters(program, index, graph, calibration, ranges, fit);
-    }
-  };
-  if (images_to_keep(program, graph) == 0) {
-    write_all(nullptr);
+  if (images_to_keep(program, graph) > 0) {
+    write_fitted_parameters(program, graph, calibration, ranges);
   } else {
-    std::vector<std::vector<float>> expected(graph.nodes.size());
-    graph::evaluate(graph, calibration.kept(),
-                    [&](graph::NodeId node, std::span<const float> tensor) {
-                      expected[node].assign(tensor.begin(), tensor.end());
-                    });
-    Rehearsal rehearsal(program, calibration.kept(), ranges.front());
-    const FitInputs fit{graph, calibration, expected, rehearsal};
-    write_all(&fit);
+    for (std::size_t index = 0; index < program.commands.size(); ++index) {
+      write_parameters(program, index, graph, calibration, ranges, nullptr);
+    }
   }
   for (Layer& layer : program.layers) layer.output_range = ranges[layer.output()];
   write_header_and_commands(program, ranges.front());

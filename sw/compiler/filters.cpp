@@ -6,6 +6,7 @@
 
 #include "scdcnn/circuits/lanes.hpp"
 #include "scdcnn/common/parallel.hpp"
+#include "scdcnn/compiler/pairs.hpp"
 #include "scdcnn/compiler/ranges.hpp"
 
 namespace scdcnn::compiler {
@@ -31,64 +32,124 @@ double best_weight_range(std::span<const float> weights, double noise) {
   return range;
 }
 
+/// Neighbouring inputs are large together, so a weight that matters sees its partner's input above
+/// the mean.
+constexpr double kPartnerMeans = 1.5;
+
+class FilterQuantiser {
+ public:
+  FilterQuantiser(const Command& command, const TensorStatistics& input, const FilterScaling& how)
+      : command_(command),
+        how_(how),
+        signed_input_(command.input.format.is_signed != 0),
+        fitted_(how.scaling == Scaling::kFitted),
+        paired_(fitted_ && command.format.adder == Adder::kApproximate),
+        lanes_(command.format, signed_input_, static_cast<std::int32_t>(command.fan_in())),
+        levels_(command.format, true),
+        // Weights are rounded once, to the coarser of the codes' and the levels' grids.
+        steps_(std::min(levels_.steps(), command.weight_format().highest() + 1)),
+        top_(static_cast<float>(std::min(steps_, command.weight_format().highest()))) {
+    if (const double power = input.mean_square(); power > 0) {
+      noise_ = product_noise(command, signed_input_) * input.nonzero_share() *
+               std::pow(how.input_range, 2) / power;
+    }
+    const std::int32_t inputs = command.group_inputs();
+    for (std::int32_t group = 0; group < command.groups; ++group) {
+      for (std::int32_t lane = 0; lane < lanes_.fan_in(); ++lane) {
+        means_.push_back(fitted_ ? input.mean(group * inputs + lane % inputs) : 0);
+        working_points_.push_back(bipolar(means_.back() * kPartnerMeans));
+        half_ways_.push_back(bipolar(means_.back() / 2));
+      }
+    }
+  }
+
+  ChannelScale quantise(const graph::Convolution& convolution, std::int64_t filter,
+                        std::uint8_t* codes) const {
+    const auto fan_in = static_cast<std::size_t>(lanes_.fan_in());
+    const std::span weights(convolution.weights.data() + filter * fan_in, fan_in);
+    const std::size_t first = filter / command_.group_filters() * fan_in;
+    const double range = choose_range(weights, convolution.bias[filter]);
+
+    std::vector<float> shares(fan_in);
+    std::ranges::transform(
+        weights, shares.begin(),
+        [per_weight = static_cast<float>(1 / range)](float weight) { return weight * per_weight; });
+    if (paired_) cancel_pair_leaks(shares, {&working_points_[first], fan_in});
+    const std::vector<Level> held = round(shares, codes);
+
+    // The bias takes up what rounding, clipping and leaks do to the mean.
+    ChannelScale scale{range * gain_per_range(), convolution.bias[filter]};
+    for (std::int32_t lane = 0; lane < lanes_.fan_in(); ++lane) {
+      shares[lane] = static_cast<float>(lanes_.weight_value(lane, held[lane]));
+      scale.offset += lanes_.zero_offset(lane, held[lane]);
+    }
+    if (paired_) add_pair_leaks(shares, {&half_ways_[first], fan_in});
+    for (std::size_t lane = 0; lane < fan_in; ++lane) {
+      scale.bias += (weights[lane] - shares[lane] * range) * means_[first + lane];
+    }
+    return scale;
+  }
+
+ private:
+  float bipolar(double input) const {
+    const double share = input / how_.input_range;
+    return static_cast<float>(std::clamp(signed_input_ ? share : 2 * share - 1, -1.0, 1.0));
+  }
+
+  double gain_per_range() const {
+    return how_.input_range / lanes_.totals_per_unit() *
+           (command_.format.adder == Adder::kMux ? lanes_.fan_in() : 1);
+  }
+
+  double choose_range(std::span<const float> weights, double bias) const {
+    if (!fitted_) return 1;
+    // A bias may have to travel in the offset register, which the gain must leave room for.
+    const double least_gain =
+        std::max({how_.least_gain, std::ldexp(std::abs(bias), 2 - kTotalBits), 1e-30});
+    return std::max(best_weight_range(weights, noise_) * steps_ / top_,
+                    least_gain / gain_per_range());
+  }
+
+  /// Writes the codes, and returns the levels that the comparators will hold.
+  std::vector<Level> round(std::span<const float> shares, std::uint8_t* codes) const {
+    std::vector<std::int32_t> values(shares.size());
+    std::ranges::transform(shares, values.begin(), [steps = steps_, top = top_](float share) {
+      const float exact = std::clamp(share * static_cast<float>(steps), -top, top);
+      return static_cast<std::int32_t>(exact + std::copysign(0.5F, exact)) * (kOne / steps);
+    });
+    command_.weight_format().encode(values.data(), std::ssize(values), codes);
+    std::vector<Level> held(shares.size());
+    command_.weight_format().decode(codes, std::ssize(held), levels_, held.data());
+    return held;
+  }
+
+  const Command& command_;
+  FilterScaling how_;
+  bool signed_input_;
+  bool fitted_;
+  bool paired_;
+  Lanes lanes_;
+  LevelScale levels_;
+  std::int32_t steps_;
+  float top_;
+  double noise_ = 0;
+  /// By group and lane: the mean input, and two points on the way there as bipolar values.
+  std::vector<double> means_;
+  std::vector<float> working_points_;
+  std::vector<float> half_ways_;
+};
+
 }  // namespace
 
 std::vector<ChannelScale> quantise_filters(const Command& command,
                                            const graph::Convolution& convolution,
                                            const TensorStatistics& input, const FilterScaling& how,
                                            std::uint8_t* codes) {
-  const auto fan_in = static_cast<std::int32_t>(command.fan_in());
-  const bool signed_input = command.input.format.is_signed != 0;
-  const Lanes lanes(command.format, signed_input, fan_in);
-  const CodeFormat format = command.weight_format();
-  const LevelScale levels(command.format, true);
-  // Weights are rounded once, to the coarser of the codes' and the levels' grids.
-  const std::int32_t steps = std::min(levels.steps(), format.highest() + 1);
-  const auto top = static_cast<float>(std::min(steps, format.highest()));
-  const double power = input.mean_square();
-  const double noise = power == 0 ? 0
-                                  : product_noise(command, signed_input) * input.nonzero_share() *
-                                        std::pow(how.input_range, 2) / power;
-  const double gain_per_range = how.input_range / lanes.totals_per_unit() *
-                                (command.format.adder == Adder::kMux ? fan_in : 1);
-  const bool fitted = how.scaling == Scaling::kFitted;
-  std::vector<double> means;
-  for (std::int32_t c = 0; c < command.input.shape.channels; ++c)
-    means.push_back(fitted ? input.mean(c) : 0);
-
+  const FilterQuantiser quantiser(command, input, how);
   std::vector<ChannelScale> scales(static_cast<std::size_t>(command.shape.channels));
   parallel_for(command.shape.channels, [&](std::int64_t filter) {
-    const std::span weights(convolution.weights.data() + filter * fan_in,
-                            static_cast<std::size_t>(fan_in));
-    // A bias may have to travel in the offset register, which the gain must leave room for.
-    const double least_gain = std::max(
-        {how.least_gain, std::ldexp(std::abs(double{convolution.bias[filter]}), 2 - kTotalBits), 1e-30});
-    const double range = fitted ? std::max(best_weight_range(weights, noise) * steps / top,
-                                           least_gain / gain_per_range)
-                                : 1;
-    const auto per_weight = static_cast<float>(steps / range);
-    std::vector<std::int32_t> values(weights.size());
-    std::transform(weights.begin(), weights.end(), values.begin(), [=](float weight) {
-      const float exact = std::clamp(weight * per_weight, -top, top);
-      return static_cast<std::int32_t>(exact + std::copysign(0.5F, exact)) * (kOne / steps);
-    });
-    std::uint8_t* own_codes = codes + filter * command.filter_bytes();
-    format.encode(values.data(), fan_in, own_codes);
-    std::vector<Level> held(weights.size());
-    format.decode(own_codes, fan_in, levels, held.data());
-
-    // The bias takes up what rounding and clipping do to the mean.
-    ChannelScale scale{range * gain_per_range, convolution.bias[filter]};
-    const std::int32_t inputs = command.group_inputs();
-    const double* mean = means.data() + filter / command.group_filters() * inputs;
-    for (std::int32_t tap = 0; tap < fan_in; tap += inputs) {
-      for (std::int32_t lane = tap; lane < tap + inputs; ++lane) {
-        scale.bias +=
-            (weights[lane] - lanes.weight_value(lane, held[lane]) * range) * mean[lane - tap];
-        scale.offset += lanes.zero_offset(lane, held[lane]);
-      }
-    }
-    scales[filter] = scale;
+    scales[filter] =
+        quantiser.quantise(convolution, filter, codes + filter * command.filter_bytes());
   });
   return scales;
 }

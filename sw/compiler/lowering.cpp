@@ -68,6 +68,9 @@ class Lowering {
     numerics_of_[id] = numerics;
 
     if (!is_stage(node)) return start_layer(id, numerics);
+    if (const auto* activation = std::get_if<graph::Activation>(&node.operation)) {
+      program_.quantized |= activation->step > 0;
+    }
     const Stage stage = make_stage(node, numerics);
     if (!follows || !can_append(program_.layers[*layer_of_[input]], stage, numerics)) {
       start_layer(id, numerics);

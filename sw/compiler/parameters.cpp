@@ -86,7 +86,8 @@ void write_parameters(Program& program, std::size_t index, const graph::Graph& g
                              image + command.weights_offset)
           : scale_operands(command, wiring, head, ranges);
   std::optional<Values> totals;
-  if (fit != nullptr && needs_fit(command)) totals = fit_streams(program, index, *fit, scales);
+  if (fit != nullptr && needs_fit(program, command))
+    totals = fit_streams(program, index, *fit, scales);
 
   std::vector<ChannelRegisters> channels;
   for (const ChannelScale& scale : scales) {

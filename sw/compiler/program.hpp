@@ -43,6 +43,8 @@ enum class Scaling {
 
 struct Program {
   Scaling scaling = Scaling::kFitted;
+  /// Whether the float network rounds its activations.
+  bool quantized = false;
   scdcnn_image_header header{};
   std::vector<Layer> layers;
   std::vector<Command> commands;

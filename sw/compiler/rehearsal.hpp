@@ -27,6 +27,7 @@ class Rehearsal {
   /// Completes a command from the totals of its whole tensor.
   void finish(std::size_t index, Values totals);
   void run(std::size_t index);
+  void forget(graph::NodeId node) { codes_.erase(node); }
 
   /// The last tensor, as real numbers.
   std::vector<float> output();

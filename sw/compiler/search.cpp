@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "scdcnn/common/parallel.hpp"
+
 namespace scdcnn::compiler {
 
 std::vector<double> minimise(const std::function<double(const std::vector<double>&)>& loss,
@@ -68,6 +70,31 @@ Line fit_line(std::span<const float> x, std::span<const float> y, bool clamped) 
     line.intercept = (sum_y - line.slope * sum_x) / count;
   }
   return line;
+}
+
+std::vector<Line> fit_channel_lines(std::span<const float> x, std::span<const float> y,
+                                    const Box& box, const Line& prior) {
+  constexpr double kPriorSamples = 32;
+  constexpr double kPriorImages = 2;
+  const auto channels = static_cast<std::size_t>(box.channels.size());
+  const auto samples = static_cast<std::size_t>(box.pixels());
+  // A slope needs several samples even to be a guess.
+  if (samples < 8) return std::vector<Line>(channels, prior);
+  const double trust =
+      1 / (1 + kPriorSamples / static_cast<double>(samples) + kPriorImages / box.images.size());
+  std::vector<Line> lines(channels);
+  parallel_for(std::ssize(lines), [&](std::int64_t channel) {
+    std::vector<float> own_x(samples);
+    std::vector<float> own_y(samples);
+    for (std::size_t index = 0; index < samples; ++index) {
+      own_x[index] = x[index * channels + channel];
+      own_y[index] = y[index * channels + channel];
+    }
+    const Line own = fit_line(own_x, own_y, prior.clamped);
+    lines[channel] = {std::lerp(prior.slope, own.slope, trust),
+                      std::lerp(prior.intercept, own.intercept, trust), prior.clamped};
+  });
+  return lines;
 }
 
 }  // namespace scdcnn::compiler

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "scdcnn/common/box.hpp"
+
 namespace scdcnn::compiler {
 
 /// A compass search: it moves one coordinate at a time by its step, and halves all steps when none
@@ -24,5 +26,10 @@ struct Line {
 
 /// The line with the least squared error.
 Line fit_line(std::span<const float> x, std::span<const float> y, bool clamped);
+
+/// A line for each channel of two tensors. With few samples or images most of a fit is chance, so
+/// each leans towards `prior`.
+std::vector<Line> fit_channel_lines(std::span<const float> x, std::span<const float> y,
+                                    const Box& box, const Line& prior);
 
 }  // namespace scdcnn::compiler

@@ -1,6 +1,7 @@
 #include "scdcnn/compiler/stream_fit.hpp"
 
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "scdcnn/circuits/sobol_totals.hpp"
@@ -10,7 +11,13 @@
 
 namespace scdcnn::compiler {
 namespace {
-double E(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
+
+/// A state machine's noise, as a share of its range squared.
+constexpr double kStateNoise = 0.01;
+/// How much of a count's deviation an activation's span may take.
+constexpr double kSpanPerDeviation = 0.6;
+/// The bit-MACs that one step of the search may take.
+constexpr double kTrialWork = 1e10;
 
 std::optional<std::int32_t> find_stream_stage(const Command& command, StageKind kind) {
   for (std::int32_t index = 0; index < command.stream_stages(); ++index) {
@@ -35,7 +42,7 @@ double activation_span(const Program& program, graph::NodeId node, const graph::
   if (kind == Kind::kSigmoid) return 2;
   return kind == Kind::kTanh || program.scaling == Scaling::kUnit
              ? 1
-             : calibration[node].best_range(E("RN", 0.01));
+             : calibration[node].best_range(kStateNoise);
 }
 
 std::int32_t whole(double number, double low, double high) {
@@ -61,8 +68,10 @@ class StreamFit {
 
   Values run() {
     if (command_.convolves() && command_.format.adder != Adder::kExact) cancel_zero_inputs();
-    if (!activation_ && !lrn_) return correct_means(command_.stream_stages());
-    if (activation_ && fitted_) correct_means(*activation_);
+    if (!activation_ && !lrn_) return correct_lines(command_.stream_stages());
+    if (activation_ && fitted_ && (command_.convolves() || *activation_ > 0)) {
+      correct_lines(*activation_);
+    }
 
     const Box sample = choose_sample();
     const std::vector<float> wanted = expected(command_.stream_stages(), sample);
@@ -80,16 +89,14 @@ class StreamFit {
     turn(best, source);
 
     Values all = totals(command_, whole_box(command_.stream_stages()));
-    const Line line = output_line(means(all), expected(command_.stream_stages(), all.box()));
-    if (getenv("SHOW")) {
-      printf("cmd %zu span %g K %d line %g %g knobs", index_, span_, scales_[0].states,
-             line.slope / span_, line.intercept / span_);
-      for (double k : best) printf(" %g", k);
-      puts("");
-    }
-    for (ChannelScale& scale : scales_) {
-      scale.gain = line.slope / command_.format.length;
-      scale.bias = line.intercept;
+    const std::vector<float> found = means(all);
+    const std::vector<float> all_wanted = expected(command_.stream_stages(), all.box());
+    const std::vector<Line> lines =
+        fitted_ ? fit_channel_lines(found, all_wanted, all.box(), output_line(found, all_wanted))
+                : std::vector<Line>(scales_.size());
+    for (std::size_t c = 0; c < scales_.size(); ++c) {
+      scales_[c].gain = lines[c].slope / command_.format.length;
+      scales_[c].bias = lines[c].intercept;
     }
     return all;
   }
@@ -146,9 +153,8 @@ class StreamFit {
     scale.offset = whole(scale.offset + amount / scale.gain, -kMostOffset, kMostOffset);
   }
 
-  /// Runs the source and the first stages, which are linear, and adds to each channel's bias what
-  /// it lacks on average.
-  Values correct_means(std::int32_t stages) {
+  /// Runs the source and the first stages, which are linear, and corrects each channel's line.
+  Values correct_lines(std::int32_t stages) {
     if (stages > 0) {
       // A window's padding is zero, so the bias must be in the stream before it.
       for (ChannelScale& scale : scales_) inject(scale, std::exchange(scale.bias, 0));
@@ -158,16 +164,20 @@ class StreamFit {
     Values found = totals(prefix, whole_box(stages));
     if (!fitted_) return found;
 
-    const std::vector<float>& wanted = inputs_.expected[node_before(stages)];
     const std::size_t channels = scales_.size();
-    std::vector<double> errors(channels);
-    for (std::size_t at = 0; at < wanted.size(); ++at) {
+    std::vector<float> numbers(static_cast<std::size_t>(found.box().size()));
+    for (std::size_t at = 0; at < numbers.size(); ++at) {
       const ChannelScale& scale = scales_[at % channels];
-      errors[at % channels] += wanted[at] - scale.bias - scale.gain * found.at(0)[at];
+      numbers[at] = static_cast<float>(scale.bias + scale.gain * found.at(0)[at]);
     }
-    // With few samples, most of a mean error is chance.
-    const auto samples = static_cast<double>(found.box().pixels()) + E("SH", 8);
-    for (std::size_t c = 0; c < channels; ++c) scales_[c].bias += errors[c] / samples;
+    const std::vector<Line> lines =
+        fit_channel_lines(numbers, inputs_.expected[node_before(stages)], found.box(), {});
+    for (std::size_t c = 0; c < channels; ++c) {
+      // A stream stage needs the gain's sign, and a channel that is all noise has no slope.
+      const double slope = std::max(lines[c].slope, 0.25);
+      scales_[c].gain *= slope;
+      scales_[c].bias = slope * scales_[c].bias + lines[c].intercept;
+    }
     return found;
   }
 
@@ -178,7 +188,7 @@ class StreamFit {
     const double work_per_output = static_cast<double>(whole_box(0).size()) /
                                    static_cast<double>(box.size()) * command_.format.length *
                                    static_cast<double>(command_.fan_in() + 256);
-    const double outputs = std::clamp(E("WK", 1e10) / work_per_output, 1024.0, 8192.0);
+    const double outputs = std::clamp(kTrialWork / work_per_output, 1024.0, 8192.0);
     const std::int32_t channels =
         std::max(64, whole(outputs / static_cast<double>(box.pixels()), 1, INT32_MAX));
     box.channels = Range{0, channels}.within(box.channels.end);
@@ -238,9 +248,12 @@ class StreamFit {
 
 }  // namespace
 
-bool needs_fit(const Command& command) {
-  return command.stream_stages() > 0 ||
-         (command.convolves() && (getenv("ALLFIT") || !has_totals_kernel(command.format)));
+bool needs_fit(const Program& program, const Command& command) {
+  constexpr std::int32_t kShortStream = 256;
+  if (!command.makes_streams()) return false;
+  if (command.stream_stages() > 0 || !has_totals_kernel(command.format)) return true;
+  return program.scaling == Scaling::kFitted &&
+         (program.quantized || command.format.length <= kShortStream);
 }
 
 double least_source_gain(const Program& program, std::size_t index, const graph::Graph& graph,
@@ -249,7 +262,7 @@ double least_source_gain(const Program& program, std::size_t index, const graph:
   const auto activation = find_stream_stage(command, StageKind::kActivation);
   if (!activation) return 0;
   return activation_span(program, program.stage_node(command, *activation), graph, calibration) /
-         (E("RHO", 1) * count_deviation(command) * command.format.length);
+         (kSpanPerDeviation * count_deviation(command) * command.format.length);
 }
 
 Values fit_streams(Program& program, std::size_t index, const FitInputs& inputs,

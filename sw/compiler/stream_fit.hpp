@@ -1,26 +1,25 @@
 // Fits a layer of inexact circuits to the float network, by running the circuits on calibration
-// images. It takes out each channel's mean error, searches for the state machines' state counts and
-// offsets, and sets the scaler to the gain and bias that then give the least squared error.
+// images. It corrects each channel's gain and bias, searches for the state machines' state counts
+// and offsets, and sets the scaler to the gain and bias that then give the least squared error.
 #pragma once
 
-#include <map>
-#include <optional>
 #include <vector>
 
 #include "scdcnn/compiler/calibration.hpp"
 #include "scdcnn/compiler/filters.hpp"
+#include "scdcnn/compiler/float_tensors.hpp"
 #include "scdcnn/compiler/rehearsal.hpp"
 
 namespace scdcnn::compiler {
 
-/// Whether the command's error is more than that of rounding and of low-discrepancy streams.
-bool needs_fit(const Command& command);
+/// Whether the command strays from float in ways that only running it shows: through inexact
+/// circuits, short streams, or the roundings of a quantized network, which it leaves out.
+bool needs_fit(const Program& program, const Command& command);
 
 struct FitInputs {
   const graph::Graph& graph;
   const Calibration& calibration;
-  /// Each node's float tensor for the rehearsal's images.
-  const std::vector<std::vector<float>>& expected;
+  FloatTensors& expected;
   Rehearsal& rehearsal;
 };
 

@@ -1,0 +1,26 @@
+// The float network's tensors for the rehearsal's images. Each is computed when it is first asked
+// for, so that memory holds only those that are alive.
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "scdcnn/graph/graph.hpp"
+
+namespace scdcnn::compiler {
+
+class FloatTensors {
+ public:
+  FloatTensors(const graph::Graph& graph, std::span<const float> images);
+
+  std::span<const float> operator[](graph::NodeId node);
+  void forget(graph::NodeId node) { tensors_.erase(node); }
+
+ private:
+  const graph::Graph& graph_;
+  std::span<const float> images_;
+  std::map<graph::NodeId, std::vector<float>> tensors_;
+};
+
+}  // namespace scdcnn::compiler
