@@ -72,7 +72,11 @@ inline Streams generated_streams(const Layer& layer) {
 inline int operand(const Layer& layer, const Place& at) {
   const Command& command = layer.command;
   Place from = taps(command.window, at).at(0);
-  if (command.opcode == Opcode::kGather) from.channel = layer.channels[at.channel].source;
+  if (command.opcode == Opcode::kGather) {
+    // Guest software may name any channel, and the number wraps around.
+    const std::int64_t source = static_cast<std::uint32_t>(layer.channels[at.channel].source);
+    from.channel = static_cast<int>(source % command.input.shape.channels);
+  }
   if (command.opcode != Opcode::kAdd || !layer.input.has(from)) return layer.input_value(from);
   return to_value(layer.input_value(from) / kUnit * command.input_gain +
                   decode(command.addend.format, layer.addend[from]) / kUnit * command.addend_gain);

@@ -33,7 +33,7 @@ inline Layer with_random_data(Dice& dice, const Command& command, int images) {
   for (int& weight : layer.weights) weight = random_code(dice, command.weight_format());
   layer.channels = random_registers(dice, command.shape.channels, command.format.length);
   for (ChannelRegisters& channel : layer.channels) {
-    channel.source = dice.between(0, command.input.shape.channels - 1);
+    channel.source = dice.awkward(INT32_MIN, INT32_MAX);
   }
   return layer;
 }
