@@ -8,7 +8,7 @@ namespace {
 /// The share of ones that the middle one of three channels puts out.
 double quotient_ones(const stages::DividerRegisters& registers,
                      const std::function<Stream(const Place&)>& stream_at) {
-  constexpr Shape kShape{1, 24, 3};
+  constexpr Shape kShape{1, 200, 3};
   StreamSetting setting = setting_for(CircuitId::kDividerLrn, kShape);
   setting.stage.channel_span = 3;
   setting.stage.set(registers);
