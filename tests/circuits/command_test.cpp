@@ -108,6 +108,7 @@ TEST_P(EachBlock, EqualsTheOracleHoweverItIsCut) {
 
 std::vector<CircuitId> random_chain(Dice& dice, int on_streams, int on_values) {
   std::vector<CircuitId> chain;
+  chain.reserve(kMaxStages);
   for (int index = 0; index < on_streams + on_values; ++index) {
     chain.push_back(draw_until(
         [&] { return static_cast<CircuitId>(dice.between(0, static_cast<int>(kCount) - 1)); },
