@@ -1,6 +1,7 @@
 #include "scdcnn/compiler/stream_fit.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -85,7 +86,7 @@ class StreamFit {
           const std::vector<float> found = means(totals(command_, sample));
           return output_line(found, wanted).mean_squared_error(found, wanted);
         },
-        std::vector<double>(steps.size()), steps);
+        fitted_ ? std::vector<double>(steps.size()) : survey(steps.size(), source, sample), steps);
     turn(best, source);
 
     Values all = totals(command_, whole_box(command_.stream_stages()));
@@ -225,6 +226,36 @@ class StreamFit {
     registers.intercept = whole(knobs[1] * command_.format.length, -kMaxValue, kMaxValue);
     registers.divider_states = whole(16 * std::exp2(knobs[2]), 2, stages::kMaxDividerStates);
     command_.stages[*lrn_].set(registers);
+  }
+
+  /// With no scaler to take out a bias, the good knobs lie along a narrow valley, far from the
+  /// first guess. For several state counts, this bisects for the offset that gives the right mean
+  /// output, and returns the best knobs that it meets.
+  std::vector<double> survey(std::size_t count, const std::vector<ChannelScale>& source,
+                             const Box& sample) {
+    constexpr int kSizes = 6;
+    constexpr int kHalvings = 9;
+    const std::vector<float> wanted = expected(command_.stream_stages(), sample);
+    const double wanted_sum = std::accumulate(wanted.begin(), wanted.end(), 0.0);
+    // A larger offset raises an activation's output, and a larger intercept lowers an LRN's.
+    const double reach = activation_ ? 2 * count_deviation(command_) * source[0].gain *
+                                           command_.format.length / span_
+                                     : -1.0 - command_.stages[lrn_.value_or(0)].channel_span;
+    std::pair best(HUGE_VAL, std::vector<double>(count));
+    for (int start = 0; start < kSizes * (activation_ ? 1 : 3); ++start) {
+      const std::div_t place = std::div(start, kSizes);
+      std::vector<double> knobs(count);
+      if (!activation_) knobs[0] = 2 * place.quot - 2;
+      knobs[activation_ ? 0 : 2] = place.rem - 3;
+      for (int halvings = 1; halvings <= kHalvings; ++halvings) {
+        turn(knobs, source);
+        const std::vector<float> found = means(totals(command_, sample));
+        best = std::min(best, {Line{}.mean_squared_error(found, wanted), knobs});
+        const bool high = std::accumulate(found.begin(), found.end(), 0.0) > wanted_sum;
+        knobs[1] += std::ldexp(high ? -reach : reach, -halvings);
+      }
+    }
+    return best.second;
   }
 
   Line output_line(std::span<const float> found, std::span<const float> wanted) const {
