@@ -33,6 +33,8 @@ scdcnn_tests(system LINK scdcnn::platform scdcnn::run scdcnn::onnx_builder)
 scdcnn_tests(cli LINK scdcnn::config scdcnn::import scdcnn::data scdcnn::onnx_builder Boost::json
   fmt::fmt)
 add_dependencies(test_cli scdcnn)
+scdcnn_tests(block LINK scdcnn::block scdcnn::plot scdcnn::onnx_builder Boost::iostreams)
+add_dependencies(test_block scdcnn)
 
 add_executable(test_float_accuracy import/accuracy/float_accuracy_test.cpp)
 target_link_libraries(test_float_accuracy PRIVATE

@@ -122,7 +122,7 @@ class Figure {
 }  // namespace
 
 std::string results_svg(const Study& study, const Results& results) {
-  return plot::svg(study.title, Figure(study, results).charts());
+  return plot::svg(heading(study, results), Figure(study, results).charts());
 }
 
 }  // namespace scdcnn::block

@@ -1,5 +1,7 @@
 #include "scdcnn/block/studies.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 namespace scdcnn::block {
@@ -30,6 +32,12 @@ Inequality grows_less_than(double factor, const Axis& axis, Choices where = {}) 
 
 Inequality beats(const std::string& key, const std::string& better, const std::string& worse) {
   return {{{key, better}}, {{key, worse}}};
+}
+
+Claim improves(const std::string& reading, const std::string& window) {
+  Inequality inequality = beats("pooling.max", reading, "previous-segment");
+  inequality.lower["window"] = window;
+  return {fmt::format("{} beats the earlier {}-to-1 pooling", reading, window), {inequality}};
 }
 
 }  // namespace
@@ -64,10 +72,8 @@ std::vector<Study> paper_studies() {
             {"pooling.segment", {"16", "32"}},
             {"window", {"4", "9"}},
             full_length},
-           {{"improved pooling beats the earlier one, read as current-segment",
-             {beats("pooling.max", "current-segment", "previous-segment")}},
-            {"improved pooling beats the earlier one, read as each-clock",
-             {beats("pooling.max", "each-clock", "previous-segment")}}}},
+           {improves("current-segment", "4"), improves("current-segment", "9"),
+            improves("each-clock", "4"), improves("each-clock", "9")}},
           {"table3",
            "Table 3: 4-to-1 pooling, then ReLU",
            "feature",

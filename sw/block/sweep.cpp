@@ -127,7 +127,7 @@ Results sweep(const Subject& subject, std::vector<Axis> axes, const Protocol& pr
     if (parameter.values.size() > 1 && !has_axis(axes, parameter.name)) axes.push_back(parameter);
   }
   check_axes(subject, axes);
-  Results results{subject.name, subject.normalises, axes};
+  Results results{subject.normalises, axes};
   std::vector<Setup> setups;
   for (const Choices& choices : combinations(axes)) {
     const Setup& setup = setups.emplace_back(set_up(subject, choices, protocol));

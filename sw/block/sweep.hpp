@@ -56,7 +56,6 @@ struct Point {
 };
 
 struct Results {
-  std::string subject;
   bool normalises = false;
   std::vector<Axis> axes;
   /// The last axis changes fastest.

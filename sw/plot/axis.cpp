@@ -21,6 +21,7 @@ Scale::Scale(const Axis& axis, std::vector<double> numbers) : ticks_(axis.ticks)
   if (!from_zero) low_ -= room;
   high_ += room;
   if (ticks_.empty()) add_round_ticks();
+  std::ranges::stable_sort(ticks_, {}, &Tick::at);
 }
 
 double Scale::operator()(double number) const {
@@ -40,7 +41,7 @@ void Scale::add_round_ticks() {
     const int stride = static_cast<int>(range / 8) + 1;
     for (auto power = static_cast<int>(std::floor(low_)); power <= high_; power += stride) {
       for (const double lead : {1, 2, 5}) {
-        if (lead == 1 || range < 3) add(lead * std::pow(10, power));
+        if (lead == 1 || range < 3.5) add(lead * std::pow(10, power));
       }
     }
     return;

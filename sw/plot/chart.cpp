@@ -5,18 +5,20 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <sstream>
 
 namespace scdcnn::plot {
 namespace {
 
 constexpr double kChartWidth = 480;
-constexpr double kTitleHeight = 32;
 constexpr double kLeft = 68;
 constexpr double kRight = kChartWidth - 16;
 constexpr double kTop = 26;
 constexpr double kBottom = 256;
-constexpr double kLegendTop = kBottom + 56;
-constexpr double kLegendRow = 17;
+constexpr double kLegendTop = kBottom + 62;
+constexpr double kRow = 17;
+/// Generous, as the font is the reader's.
+constexpr double kLetterWidth = 7.5;
 /// Longer lines have no dots on their points.
 constexpr std::size_t kMostDots = 32;
 
@@ -114,10 +116,15 @@ std::string frame(const Chart& chart, const Scale& across, const Scale& up) {
   constexpr std::string_view kGrid = "#e4e4e4";
   constexpr double kMiddle = (kLeft + kRight) / 2;
   std::string drawing = text_at(kMiddle, kTop - 8, chart.title, kCentred);
+  double taken = 0;
   for (const Tick& tick : across.ticks()) {
     const double x = std::lerp(kLeft, kRight, across(tick.at));
+    // A text that would run into the one before goes a line lower.
+    const double half = kLetterWidth * static_cast<double>(tick.text.size()) / 2;
+    const bool lower = x - half < taken;
+    if (!lower) taken = x + half;
     drawing += stroke(fmt::format("M{:.1f} {}V{}", x, kTop, kBottom), kGrid) +
-               text_at(x, kBottom + 16, tick.text, kCentred);
+               text_at(x, kBottom + (lower ? 28 : 15), tick.text, kCentred);
   }
   for (const Tick& tick : up.ticks()) {
     const double y = std::lerp(kBottom, kTop, up(tick.at));
@@ -125,7 +132,7 @@ std::string frame(const Chart& chart, const Scale& across, const Scale& up) {
                text_at(kLeft - 6, y + 4, tick.text, "text-anchor='end'");
   }
   return drawing + stroke(fmt::format("M{} {}V{}H{}", kLeft, kTop, kBottom, kRight), "#444444") +
-         text_at(kMiddle, kBottom + 34, chart.x.label, kCentred) +
+         text_at(kMiddle, kBottom + 42, chart.x.label, kCentred) +
          text_at(-(kTop + kBottom) / 2, 16, chart.y.label,
                  "text-anchor='middle' transform='rotate(-90)'");
 }
@@ -161,8 +168,7 @@ std::string plot_area(const Chart& chart) {
 
 /// Keys flow in rows. Returns the height of the whole chart.
 double add_legend(const Chart& chart, std::string& drawing) {
-  constexpr double kKeyWidth = 30;
-  constexpr double kLetterWidth = 7;
+  constexpr double kKeyWidth = 34;
   double x = kLeft;
   double y = kLegendTop;
   for (const Series& series : chart.series) {
@@ -170,22 +176,39 @@ double add_legend(const Chart& chart, std::string& drawing) {
     const double width = kKeyWidth + kLetterWidth * static_cast<double>(series.name.size());
     if (x > kLeft && x + width > kChartWidth) {
       x = kLeft;
-      y += kLegendRow;
+      y += kRow;
     }
     drawing += mark({x + 12, y - 4, 0, 0}, series.style, colour_of(series)) +
-               text_at(x + kKeyWidth - 2, y, series.name);
+               text_at(x + 28, y, series.name);
     x += width;
   }
-  return y + kLegendRow;
+  return y + kRow;
+}
+
+std::vector<std::string> wrap(const std::string& text, std::size_t letters) {
+  std::vector<std::string> lines;
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    if (lines.empty() || lines.back().size() + word.size() >= letters) {
+      lines.push_back(word);
+    } else {
+      lines.back() += ' ' + word;
+    }
+  }
+  return lines;
 }
 
 }  // namespace
 
 std::string svg(const std::string& title, const std::vector<Chart>& charts) {
   const double width = kChartWidth * (charts.size() > 1 ? 2 : 1);
-  std::string body = text_at(width / 2, 20, title, "text-anchor='middle' font-weight='bold'");
-  double row_top = kTitleHeight;
-  double height = kTitleHeight;
+  std::string body;
+  double height = kRow / 2;
+  for (const std::string& line : wrap(title, static_cast<std::size_t>(width / kLetterWidth))) {
+    height += kRow;
+    body += text_at(width / 2, height - 4, line, "text-anchor='middle' font-weight='bold'");
+  }
+  double row_top = 0;
   for (std::size_t index = 0; index < charts.size(); ++index) {
     if (index % 2 == 0) row_top = height;
     std::string drawing = plot_area(charts[index]);
