@@ -5,7 +5,40 @@
 
 #include "scdcnn/accelerator/process.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/common_interface_defs.h>
+#endif
+
 namespace scdcnn::platform {
+namespace {
+
+#ifdef __SANITIZE_ADDRESS__
+struct Stack {
+  const void* bottom = nullptr;
+  std::size_t size = 0;
+};
+
+Stack exchange_sanitizer_stack(const Stack& stack) {
+  void* fake_stack = nullptr;
+  Stack old;
+  __sanitizer_start_switch_fiber(&fake_stack, stack.bottom, stack.size);
+  __sanitizer_finish_switch_fiber(fake_stack, &old.bottom, &old.size);
+  return old;
+}
+
+/// SystemC 2.3.4 tells AddressSanitizer that the caller's stack is empty when it switches back to
+/// it. The next exception would then leave stale poison behind, and give a false report.
+void run_kernel() {
+  const Stack own = exchange_sanitizer_stack({});
+  exchange_sanitizer_stack(own);
+  sc_core::sc_start();
+  exchange_sanitizer_stack(own);
+}
+#else
+void run_kernel() { sc_core::sc_start(); }
+#endif
+
+}  // namespace
 
 Host::Host(const sc_core::sc_module_name& name, std::uint64_t accelerator_base)
     : sc_module(name),
@@ -29,7 +62,7 @@ Host::Host(const sc_core::sc_module_name& name, std::uint64_t accelerator_base)
 void Host::execute(const std::function<void()>& program) {
   program_ = &program;
   start_.notify(sc_core::SC_ZERO_TIME);
-  sc_core::sc_start();
+  run_kernel();
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   if (program_ != nullptr) throw std::runtime_error("the host waits for an event that never comes");
 }
