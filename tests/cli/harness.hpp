@@ -78,10 +78,11 @@ struct Finished {
   }
 };
 
-/// An empty `model` stands for the built-in network.
-inline Finished run_file(const fs::path& model, const std::string& options) {
+/// An empty `model` stands for the built-in network. Paths, which may hold spaces, go in `words`.
+inline Finished run_file(const fs::path& model, const std::string& options, Names words = {}) {
   const ScratchFolder out;
-  Names words = arguments({"run", "--out", out.path()}, options);
+  words.insert(words.begin(), {"run", "--out", out.path()});
+  words = arguments(std::move(words), options);
   if (!model.empty()) words.push_back(model);
   if (std::ranges::count(words, "--threads") == 0) words.insert(words.end(), {"--threads", "1"});
   const Outcome outcome = execute(words);

@@ -1,4 +1,6 @@
 // What must not change an output bit, and what must change the time.
+#include <random>
+
 #include "harness.hpp"
 
 namespace scdcnn::test {
@@ -6,9 +8,15 @@ namespace {
 
 class Invariance : public testing::TestWithParam<const char*> {
  protected:
+  /// Fitting circuits to images is most of a run's time, so there are only two.
   static Finished run_with(const std::string& options) {
-    return run_model(branching_network(),
-                     std::string("--config ") + GetParam() + " stream_length=32 " + options);
+    std::string images("\0\0\x08\x04\0\0\0\x02\0\0\0\x0b\0\0\0\x0b\0\0\0\x03", 20);
+    std::mt19937 random(1);
+    for (int pixel = 0; pixel < 2 * 11 * 11 * 3; ++pixel) images += static_cast<char>(random());
+    const ScratchFolder folder;
+    return run_file(folder.write("model.onnx", branching_network().bytes()),
+                    "stream_length=32 " + options,
+                    {"--config", GetParam(), "--calibration", folder.write("images.idx", images)});
   }
 };
 

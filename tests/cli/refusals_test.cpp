@@ -57,17 +57,12 @@ TEST_F(Failures, TruncatedFiles) {
   expect_refusal({"run", "--out", out_, "--config", folder_.write("half.json", "{\"batch\": 2,")},
                  {"half.json", "ends before"});
 
-  // This one shows only after many jobs have run.
   const fs::path sample = source_folder() / "configs/sample";
   folder_.write("t10k-labels-idx1-ubyte.gz", read_file(sample / "t10k-labels-idx1-ubyte.gz"));
+  const std::string whole = read_file(sample / "t10k-images-idx3-ubyte.gz");
   const fs::path images =
-      folder_.write("t10k-images-idx3-ubyte.gz",
-                    read_file(sample / "t10k-images-idx3-ubyte.gz").substr(0, 90000));
-  OnnxBuilder dense({kSymbolic, 784});
-  dense.then("Gemm", {dense.random({784, 10})});
-  Names words = command(folder_.write("dense.onnx", dense.bytes()), "stream_length=8");
-  words.insert(words.end(), {"--data", images, "--calibration", sample});
-  expect_refusal(words, {"t10k-images-idx3-ubyte.gz", "truncated"});
+      folder_.write("t10k-images-idx3-ubyte.gz", whole.substr(0, whole.size() - 1000));
+  expect_refusal({"run", "--out", out_, "--data", images}, {images, "truncated"});
 }
 
 TEST_F(Failures, NetworksThatCannotRun) {

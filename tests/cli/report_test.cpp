@@ -19,14 +19,14 @@ double sum_of(const json::value& parts) {
 }
 
 TEST(Report, HoldsTheContractAndAddsUp) {
-  // Streams this short make the accelerator and the float network disagree.
-  const Finished run = run_file({}, "--limit 40 --seed 7 stream_length=8 clock_mhz=250");
+  // Codes this coarse make the accelerator and the float network disagree.
+  const std::string settings = "stream_length=8 value_bits=2 clock_mhz=250";
+  const Finished run = run_file({}, "--limit 40 --seed 7 " + settings);
   EXPECT_EQ(run["/format_version"], 1);
   EXPECT_EQ(run["/images"], 40);
   EXPECT_EQ(run["/seed"], 7);
   EXPECT_EQ(run["/calibration/images"], 256);
-  EXPECT_EQ(run.report.at("config"),
-            json::parse(execute(arguments({"config"}, "stream_length=8 clock_mhz=250")).output));
+  EXPECT_EQ(run.report.at("config"), json::parse(execute(arguments({"config"}, settings)).output));
 
   EXPECT_EQ(run["/latency/cycles_per_image"], run.sum("cycles"));
   EXPECT_THAT(run["/latency/seconds_per_image"], close_to(run.sum("cycles") / 250e6));
