@@ -70,7 +70,7 @@ std::vector<Axis> varied_axes(const Results& results) {
 std::string results_table(const Study& study, const Results& results) {
   const std::vector<Axis> axes = varied_axes(results);
   return report::printable(heading(study, results)) + '\n' +
-         report::table(result_rows(study, results, axes, 4), axes.size());
+         report::table(result_rows(study, results, axes, 5), axes.size());
 }
 
 std::string results_csv(const Study& study, const Results& results) {

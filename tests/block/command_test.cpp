@@ -42,7 +42,7 @@ TEST_F(BlockCommand, WritesTheSameResultsOnAnyThreadsAndOthersForAnotherSeed) {
         block({"feature", "--vary", "stream_length=32,64", "--vary", "inputs=8", "--samples", "64",
                "--replicates", "2", "--threads", threads, "--seed", seed});
     EXPECT_EQ(outcome.status, 0) << outcome.errors;
-    EXPECT_THAT(outcome.output, ContainsRegex("\n64 +scaled +0\\.[0-9]{4} "));
+    EXPECT_THAT(outcome.output, ContainsRegex("\n64 +scaled +0\\.[0-9]{5} "));
     return file("feature.csv");
   };
   const std::string table = run("1", "1");
