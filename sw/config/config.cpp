@@ -74,8 +74,8 @@ class Loader {
     std::vector<Entry> entries = read_entries(file);
     // Wherever they stand in the file, these come before the keys that refine them.
     for (const std::string_view first : {"technology", "extends", "format_version"}) {
-      std::ranges::stable_partition(entries,
-                                    [&](const Entry& entry) { return entry.key == first; });
+      std::stable_partition(entries.begin(), entries.end(),
+                            [&](const Entry& entry) { return entry.key == first; });
     }
     for (const Entry& entry : entries) {
       const std::size_t depth = depth_;

@@ -6,8 +6,7 @@
 #include "scdcnn/circuits/stages/counter_activations.hpp"
 #include "scdcnn/interface/image.h"
 
-#define SCDCNN_FIELD(path) \
-  [](auto& target) -> auto& { return target.path; }
+#define SCDCNN_FIELD(path) ([](auto& target) -> auto& { return target.path; })
 
 namespace scdcnn::config {
 namespace {

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -95,9 +96,8 @@ std::vector<std::filesystem::path> OutputFolder::commit() {
     }
     paths.push_back(file.path);
   }
-  for (auto file = files_.rbegin(); file != files_.rend(); ++file) {
-    std::filesystem::rename(file->hidden, file->path);
-  }
+  std::for_each(files_.rbegin(), files_.rend(),
+                [](const File& file) { std::filesystem::rename(file.hidden, file.path); });
   return paths;
 }
 
