@@ -26,18 +26,21 @@ std::int32_t Lanes::product_total(std::int32_t lane, Level input, Level weight) 
   return (input < 0) == (weight < 0) ? ones : ones - format_.length;
 }
 
-std::int32_t Lanes::weight_total(std::int32_t lane, Level weight) const {
-  const std::int32_t ones = weights_.ones(weight_keys_[lane], std::abs(weight));
-  if (product_ != Product::kSignedAnd) return 2 * ones - format_.length;
-  return weight < 0 ? -ones : ones;
-}
-
-double Lanes::weight_value(std::int32_t lane, Level weight) const {
-  return static_cast<double>(weight_total(lane, weight)) / format_.length;
+std::vector<std::int32_t> Lanes::weight_totals(std::span<const Level> filter) const {
+  std::vector<std::int32_t> totals(filter.size());
+  const bool exact = format_.generator == GeneratorKind::kSobol;
+  for (std::size_t lane = 0; lane < filter.size(); ++lane) {
+    const std::int32_t level = std::abs(filter[lane]);
+    totals[lane] =
+        weight_total(exact ? level : weights_.ones(weight_keys_[lane], level), filter[lane]);
+  }
+  return totals;
 }
 
 std::int32_t Lanes::zero_offset(std::int32_t lane, Level weight) const {
-  return product_ == Product::kXnor ? weight_total(lane, weight) : 0;
+  return product_ == Product::kXnor
+             ? weight_total(weights_.ones(weight_keys_[lane], weight), weight)
+             : 0;
 }
 
 }  // namespace scdcnn

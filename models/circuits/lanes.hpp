@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <span>
 #include <vector>
 
 #include "scdcnn/circuits/generator.hpp"
@@ -59,8 +60,9 @@ class Lanes {
 
   /// One lane's products, added up over the stream.
   std::int32_t product_total(std::int32_t lane, Level input, Level weight) const;
-  /// What a weight's stream really stands for, from -1 to 1: an LFSR may miss the level.
-  double weight_value(std::int32_t lane, Level weight) const;
+  /// For a filter: the ones less the zeros of each bipolar stream, or the ones of each magnitude
+  /// with its sign. An LFSR may miss the level.
+  std::vector<std::int32_t> weight_totals(std::span<const Level> filter) const;
   /// What cancels the lane's total when its input is zero.
   std::int32_t zero_offset(std::int32_t lane, Level weight) const;
   /// The total, with its offset, of one lane whose input and weight are both at the top of their
@@ -68,8 +70,10 @@ class Lanes {
   double totals_per_unit() const { return format_.length * (product_ == Product::kXnor ? 2 : 1); }
 
  private:
-  /// The ones less the zeros of a bipolar stream, or the ones of a magnitude with its sign.
-  std::int32_t weight_total(std::int32_t lane, Level weight) const;
+  std::int32_t weight_total(std::int32_t ones, Level weight) const {
+    if (product_ != Product::kSignedAnd) return 2 * ones - format_.length;
+    return weight < 0 ? -ones : ones;
+  }
 
   StreamFormat format_;
   Product product_;

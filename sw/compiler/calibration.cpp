@@ -62,6 +62,16 @@ double TensorStatistics::nonzero_share() const {
   return 1 - static_cast<double>(histogram_[0]) / static_cast<double>(count_);
 }
 
+std::vector<double> TensorStatistics::level_shares(double range, std::int32_t levels) const {
+  std::vector<double> shares(static_cast<std::size_t>(levels) + 1);
+  for (std::size_t bin = 0; bin < kBins; ++bin) {
+    if (histogram_[bin] == 0) continue;
+    shares[std::lround(std::min(bin_centre(bin) / range, 1.0) * levels)] +=
+        static_cast<double>(histogram_[bin]) / static_cast<double>(count_);
+  }
+  return shares;
+}
+
 double TensorStatistics::best_range(double noise) const {
   // Lowering the bound pays until the clipped elements' excess outweighs the noise saved.
   const double pull = noise * static_cast<double>(count_ - histogram_[0]);

@@ -21,6 +21,8 @@ class TensorStatistics {
   double mean(std::int32_t channel) const;
   double mean_square() const;
   double nonzero_share() const;
+  /// The share of the magnitudes at each level from 0 to `levels`, which stands for `range`.
+  std::vector<double> level_shares(double range, std::int32_t levels) const;
   /// The bound r that gives the least sum of the squared clipping error and `noise` * r^2 for each
   /// element that is not zero.
   double best_range(double noise) const;

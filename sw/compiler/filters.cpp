@@ -1,11 +1,14 @@
 #include "scdcnn/compiler/filters.hpp"
 
+#include <bit>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <span>
 
 #include "scdcnn/circuits/lanes.hpp"
 #include "scdcnn/common/parallel.hpp"
+#include "scdcnn/compiler/level_choice.hpp"
 #include "scdcnn/compiler/pairs.hpp"
 #include "scdcnn/compiler/ranges.hpp"
 
@@ -17,13 +20,18 @@ namespace {
 /// the weights that are still above the bound.
 double best_weight_range(std::span<const float> weights, double noise) {
   const double pull = noise * static_cast<double>(weights.size());
-  float peak = 0;
-  for (const float weight : weights) peak = std::max(peak, std::abs(weight));
-  double range = peak / (1 + pull);
-  std::vector<float> above;
+  // Magnitudes order as their bits do, and integers vectorise without a promise about NaN.
+  std::int32_t peak = 0;
+  for (const float weight : weights)
+    peak = std::max(peak, std::bit_cast<std::int32_t>(weight) & INT32_MAX);
+  double range = std::bit_cast<float>(peak) / (1 + pull);
+  std::vector<float> above(weights.size());
+  std::size_t count = 0;
   for (const float weight : weights) {
-    if (std::abs(weight) >= range) above.push_back(std::abs(weight));
+    above[count] = std::abs(weight);
+    count += std::abs(weight) >= range ? 1 : 0;
   }
+  above.resize(count);
   do {
     range = std::accumulate(above.begin(), above.end(), 0.0) /
             (static_cast<double>(above.size()) + pull);
@@ -35,6 +43,9 @@ double best_weight_range(std::span<const float> weights, double noise) {
 /// Neighbouring inputs are large together, so a weight that matters sees its partner's input above
 /// the mean.
 constexpr double kPartnerMeans = 1.5;
+
+/// Clipping falls on the weights that matter most.
+constexpr double kWeightClippingHarm = 2;
 
 class FilterQuantiser {
  public:
@@ -52,6 +63,11 @@ class FilterQuantiser {
     if (const double power = input.mean_square(); power > 0) {
       noise_ = product_noise(command, signed_input_) * input.nonzero_share() *
                std::pow(how.input_range, 2) / power;
+    }
+    if (fitted_ && LevelChoice::suits(command.format)) {
+      const std::int32_t spacing = levels_.steps() / steps_;
+      choice_.emplace(lanes_, input, how.input_range, spacing,
+                      static_cast<std::int32_t>(top_) * spacing);
     }
     const std::int32_t inputs = command.group_inputs();
     for (std::int32_t group = 0; group < command.groups; ++group) {
@@ -75,14 +91,23 @@ class FilterQuantiser {
         weights, shares.begin(),
         [per_weight = static_cast<float>(1 / range)](float weight) { return weight * per_weight; });
     if (paired_) cancel_pair_leaks(shares, {&working_points_[first], fan_in});
+    for (std::int32_t lane = 0; choice_ && lane < lanes_.fan_in(); ++lane) {
+      shares[lane] = (*choice_)(lane, shares[lane]);
+    }
     const std::vector<Level> held = round(shares, codes);
 
-    // The bias takes up what rounding, clipping and leaks do to the mean.
     ChannelScale scale{range * gain_per_range(), convolution.bias[filter]};
-    for (std::int32_t lane = 0; lane < lanes_.fan_in(); ++lane) {
-      shares[lane] = static_cast<float>(lanes_.weight_value(lane, held[lane]));
-      scale.offset += lanes_.zero_offset(lane, held[lane]);
-    }
+    const std::vector<std::int32_t> totals = lanes_.weight_totals(held);
+    if (lanes_.product() == Product::kXnor)
+      scale.offset = std::reduce(totals.begin(), totals.end());
+    // Chosen levels stand for other weights than their own, and their mean error is left to the
+    // fit.
+    if (choice_) return scale;
+
+    // The bias takes up what rounding, clipping and leaks do to the mean.
+    std::ranges::transform(totals, shares.begin(),
+                           [each = 1 / static_cast<float>(command_.format.length)](
+                               std::int32_t total) { return static_cast<float>(total) * each; });
     if (paired_) add_pair_leaks(shares, {&half_ways_[first], fan_in});
     for (std::size_t lane = 0; lane < fan_in; ++lane) {
       scale.bias += (weights[lane] - shares[lane] * range) * means_[first + lane];
@@ -106,7 +131,7 @@ class FilterQuantiser {
     // A bias may have to travel in the offset register, which the gain must leave room for.
     const double least_gain =
         std::max({how_.least_gain, std::ldexp(std::abs(bias), 2 - kTotalBits), 1e-30});
-    return std::max(best_weight_range(weights, noise_) * steps_ / top_,
+    return std::max(best_weight_range(weights, noise_ / kWeightClippingHarm) * steps_ / top_,
                     least_gain / gain_per_range());
   }
 
@@ -133,6 +158,7 @@ class FilterQuantiser {
   std::int32_t steps_;
   float top_;
   double noise_ = 0;
+  std::optional<LevelChoice> choice_;
   /// By group and lane: the mean input, and two points on the way there as bipolar values.
   std::vector<double> means_;
   std::vector<float> working_points_;

@@ -127,7 +127,8 @@ TEST(Lanes, TotalsAndZeroOffsetsEqualTheOracle) {
       };
       ASSERT_EQ(lanes.product_total(lane, input, weight), products(input)) << "trial " << trial;
       ASSERT_EQ(lanes.zero_offset(lane, weight), -products(level(0, is_signed))) << trial;
-      ASSERT_EQ(lanes.weight_value(lane, weight) * lanes.totals_per_unit(),
+      ASSERT_EQ(lanes.weight_totals(std::vector<Level>(5, weight))[lane] * lanes.totals_per_unit() /
+                    length,
                 products(length) + lanes.zero_offset(lane, weight))
           << "trial " << trial;
     }

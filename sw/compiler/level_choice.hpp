@@ -1,0 +1,35 @@
+// On short Sobol streams a lane's count is a coarse staircase in its input, and a fixed one. So the
+// nearest level is often not the one that best stands for a weight. This table holds, for each pair
+// of generator constants, the level whose staircase fits the layer's inputs best.
+#pragma once
+
+#include <vector>
+
+#include "scdcnn/circuits/lanes.hpp"
+#include "scdcnn/compiler/calibration.hpp"
+
+namespace scdcnn::compiler {
+
+class LevelChoice {
+ public:
+  /// Longer streams gain too little for the table's size.
+  static bool suits(const StreamFormat& format);
+
+  /// Levels are multiples of `spacing` up to `top`.
+  LevelChoice(const Lanes& lanes, const TensorStatistics& input, double input_range,
+              std::int32_t spacing, std::int32_t top);
+
+  /// Takes a weight from -1 to 1, and returns the one to store.
+  float operator()(std::int32_t lane, float weight) const;
+
+ private:
+  std::uint32_t pattern(std::int32_t lane) const {
+    return lanes_.input_key(lane) ^ lanes_.weight_key(lane);
+  }
+
+  const Lanes& lanes_;
+  /// By pattern, and then by magnitude in fractions of a level.
+  std::vector<std::vector<float>> choices_;
+};
+
+}  // namespace scdcnn::compiler
