@@ -22,6 +22,7 @@ function(scdcnn_part folder)
   file(CREATE_LINK ${source_dir} ${include_dir}/scdcnn/${name} SYMBOLIC)
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${source_dir}/*.cpp ${source_dir}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   if(sources)
     add_library(${target} STATIC ${sources})
     target_include_directories(${target} PUBLIC ${include_dir})

@@ -2,15 +2,16 @@ find_package(GTest REQUIRED)
 find_package(Boost 1.81 REQUIRED COMPONENTS iostreams)
 include(GoogleTest)
 
-scdcnn_part(support PUBLIC GTest::gmock scdcnn::common)
+scdcnn_part(support PUBLIC GTest::gmock scdcnn::common PRIVATE Boost::iostreams)
+set_target_properties(scdcnn_support PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(scdcnn_support PRIVATE
   SCDCNN_SHARED_DIR="${SCDCNN_SHARED_DIR}" SCDCNN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   SCDCNN_PROGRAM="$<TARGET_FILE:scdcnn>")
 
-# scdcnn_tests(<folder> [LABEL label] LINK libraries...) makes one test program of a folder. CTest
+# scdcnn_tests(<folder> LINK libraries...) makes one test program of a folder. CTest
 # runs each test in a process of its own, which SystemC needs: it elaborates only once.
 function(scdcnn_tests folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK")
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE scdcnn::support GTest::gtest_main ${arg_LINK})
@@ -20,7 +21,7 @@ function(scdcnn_tests folder)
   target_compile_options(test_${folder} PRIVATE -O1)
   scdcnn_strict_warnings(test_${folder})
   gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-    PROPERTIES LABELS "${folder}.${arg_LABEL}")
+    PROPERTIES LABELS ${folder})
 endfunction()
 
 scdcnn_part(onnx_builder PRIVATE scdcnn::common onnx_proto)
@@ -33,17 +34,20 @@ scdcnn_tests(system LINK scdcnn::platform scdcnn::run scdcnn::onnx_builder)
 scdcnn_tests(cli LINK scdcnn::config scdcnn::import scdcnn::data scdcnn::onnx_builder Boost::json
   fmt::fmt)
 add_dependencies(test_cli scdcnn)
-scdcnn_tests(block LINK scdcnn::block scdcnn::plot scdcnn::onnx_builder Boost::iostreams)
+scdcnn_tests(block LINK scdcnn::block scdcnn::plot scdcnn::onnx_builder)
 add_dependencies(test_block scdcnn)
+# These take too long for the sanitizers.
+if(NOT SCDCNN_SANITIZE)
+  scdcnn_tests(accuracy LINK scdcnn::cli scdcnn::onnx_builder Boost::json)
+  add_dependencies(test_accuracy scdcnn)
 
-add_executable(test_float_accuracy import/accuracy/float_accuracy_test.cpp)
-target_link_libraries(test_float_accuracy PRIVATE
-  scdcnn::support scdcnn::import scdcnn::data Boost::iostreams GTest::gtest_main)
-set_target_properties(test_float_accuracy PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-scdcnn_strict_warnings(test_float_accuracy)
-gtest_discover_tests(test_float_accuracy DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-  PROPERTIES LABELS import.whole-data-sets)
+  scdcnn_part(bench PUBLIC scdcnn::support scdcnn::highway Boost::json fmt::fmt)
+  set_target_properties(scdcnn_bench PROPERTIES UNITY_BUILD OFF)
+  add_executable(bench bench/main.cpp)
+  target_link_libraries(bench PRIVATE scdcnn::bench)
+  scdcnn_strict_warnings(bench)
+  add_dependencies(bench scdcnn)
+endif()
 
 # The fuzzers are always compiled, so that they keep up with the readers. Only Clang can link them.
 foreach(reader onnx topology data)

@@ -1,15 +1,12 @@
 // The blocks' measurements, against values that follow from theory.
 #include "scdcnn/block/blocks.hpp"
 
-#include <boost/iostreams/filter/lzma.hpp>
-#include <boost/iostreams/filtering_stream.hpp>
 #include <cmath>
-#include <fstream>
 #include <numbers>
 #include <set>
 
 #include "scdcnn/block/network_lrn.hpp"
-#include "scdcnn/support/files.hpp"
+#include "scdcnn/support/trained.hpp"
 
 namespace scdcnn::block {
 namespace {
@@ -113,18 +110,11 @@ TEST(Blocks, HaveIntervalsThatCoverTheTrueError) {
 
 TEST(NetworkLrn, OfTheDefaultPresetHasUnderHalfTheErrorOfTheBestGainOnAlexNet) {
   SKIP_WITHOUT_SHARED_FOLDER();
-  std::ifstream packed(test::shared_folder() / "data/cifar10/test_batch.bin.xz", std::ios::binary);
-  boost::iostreams::filtering_istream unpacked;
-  unpacked.push(boost::iostreams::lzma_decompressor());
-  unpacked.push(packed);
-  constexpr std::size_t kRecordBytes = 3073;
-  std::string records(64 * kRecordBytes, '\0');
-  unpacked.read(records.data(), std::ssize(records));
   const test::ScratchFolder folder;
 
   run::Request request;
   request.model = test::shared_folder() / "networks/trained/cifar10_alexnet.onnx";
-  request.data = folder.write("test_batch.bin", records);
+  request.data = test::data_for("cifar10_alexnet", folder) / "test_batch.bin";
   request.preprocessing.mean = request.preprocessing.deviation = {0.5F};
   const Protocol protocol{.config = "sobol", .replicates = 2, .samples = kNetworkSamples};
   const Results results = sweep(network_lrn(request, protocol), {}, protocol);

@@ -2,9 +2,6 @@
 #include "scdcnn/onnx_builder/onnx_builder.hpp"
 #include "scdcnn/support/process.hpp"
 
-// SystemC's library asks for this, but these tests never start a simulation.
-extern "C" int sc_main(int /*count*/, char** /*words*/) { return EXIT_FAILURE; }
-
 namespace scdcnn::test {
 namespace {
 

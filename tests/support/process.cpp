@@ -7,8 +7,12 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
 #include <utility>
+
+// SystemC's library calls for this symbol, though the tests have GoogleTest's main.
+extern "C" int sc_main(int /*count*/, char** /*words*/) { return EXIT_FAILURE; }
 
 namespace scdcnn::test {
 

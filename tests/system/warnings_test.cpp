@@ -3,9 +3,6 @@
 
 #include "harness.hpp"
 
-// SystemC's library calls for this symbol, but GoogleTest's main is the one that runs.
-extern "C" int sc_main(int /*count*/, char** /*words*/) { return EXIT_FAILURE; }
-
 namespace scdcnn::test {
 namespace {
 

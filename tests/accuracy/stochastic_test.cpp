@@ -1,0 +1,86 @@
+// Whole runs of real networks through the program: their accuracy, and their memory.
+#include "../cli/harness.hpp"
+#include "scdcnn/support/trained.hpp"
+
+namespace scdcnn::test {
+namespace {
+
+struct Promise {
+  std::string network;
+  std::string options;
+  /// In points of top-1.
+  double most_loss;
+  double least_agreement = 0;
+};
+
+void PrintTo(const Promise& promise, std::ostream* stream) {
+  *stream << promise.network << ' ' << promise.options;
+}
+
+using StochasticAccuracy = testing::TestWithParam<Promise>;
+
+TEST_P(StochasticAccuracy, StaysCloseToFloat) {
+  SKIP_WITHOUT_SHARED_FOLDER();
+  const Promise& promise = GetParam();
+  const ScratchFolder scratch;
+  const Finished run = run_file({}, promise.options, trained_arguments(promise.network, scratch));
+  EXPECT_NEAR(100 * run["/accuracy/top1"], 100 * run["/accuracy/float_top1"], promise.most_loss);
+  EXPECT_GE(run["/accuracy/agreement"], promise.least_agreement);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Trained, StochasticAccuracy,
+    testing::Values(Promise{"fashion_lenet5", "", 0.3, 0.99},
+                    Promise{"fashion_lenet5", "stream_length=256", 0.7},
+                    Promise{"fashion_lenet5", "--config sign-magnitude stream_length=32", 0.5},
+                    Promise{"fashion_lenet5", "--config sc-dcnn --limit 1000", 4, 0.92},
+                    Promise{"mnist_cntk_zoo8", "", 0.3}, Promise{"mnist_lenet5_pytorch", "", 0.3},
+                    Promise{"mnist_mlp_tanh_matlab", "", 1},
+                    Promise{"cifar10_alexnet", "--limit 2000", 1, 0.97},
+                    Promise{"cifar10_resnet20_pytorch", "--config sign-magnitude --limit 1000", 1,
+                            0.96},
+                    Promise{"imagenet_squeezenet_fp16",
+                            "--config sign-magnitude stream_length=1024 --limit 50", 6, 0.9}));
+
+TEST(StochasticAlexNet, GivesTheSameOutputsForBothSpellingsOfLrn) {
+  SKIP_WITHOUT_SHARED_FOLDER();
+  const ScratchFolder scratch;
+  const auto outputs = [&](const std::string& network) {
+    return run_file({}, "--limit 64 --save-outputs", trained_arguments(network, scratch)).outputs();
+  };
+  EXPECT_EQ(outputs("cifar10_alexnet"), outputs("cifar10_alexnet_lrn_unrolled"));
+}
+
+std::int64_t peak_mib(const fs::path& model, const std::string& options) {
+  const ScratchFolder out;
+  const Outcome outcome = execute(arguments({"run", model, "--out", out.path()}, options));
+  EXPECT_EQ(outcome.status, 0) << outcome.errors;
+  return outcome.peak_bytes >> 20;
+}
+
+TEST(PeakMemory, OfImageNetsAlexNetIsUnderAGibibyte) {
+  SKIP_WITHOUT_SHARED_FOLDER();
+  EXPECT_LT(peak_mib(shared_folder() / "networks/shapes/light_bvlc_alexnet.onnx",
+                     "--random-weights --limit 2"),
+            1024);
+}
+
+TEST(PeakMemory, OfAFullHdConvolutionIsUnderTwoGibibytes) {
+  OnnxBuilder model({1, 32, 1080, 1920});
+  model.then("Conv", {model.random({8, 32, 3, 3})}, {{"pads", Ints{1, 1, 1, 1}}});
+  EXPECT_LT(peak_mib(ScratchFolder().write("model.onnx", model.bytes()), "--limit 1"), 2048);
+}
+
+TEST(ShapeFiles, AllRunForTiming) {
+  SKIP_WITHOUT_SHARED_FOLDER();
+  int files = 0;
+  for (const auto& file : fs::directory_iterator(shared_folder() / "networks/shapes")) {
+    if (file.path().extension() == ".txt") continue;
+    EXPECT_GT(run_file(file.path(), "--timing-only")["/latency/cycles_per_image"], 0) << file;
+    ++files;
+  }
+  EXPECT_GE(files, 9);
+}
+
+}  // namespace
+}  // namespace scdcnn::test
