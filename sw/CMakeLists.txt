@@ -1,4 +1,4 @@
-scdcnn_part(graph PUBLIC scdcnn::common PRIVATE scdcnn::highway fmt::fmt)
+scdcnn_part(graph PUBLIC scdcnn::circuits PRIVATE scdcnn::highway fmt::fmt)
 # Only some SIMD targets can fuse a multiply with an add, and all must give the same bits.
 target_compile_options(scdcnn_graph PRIVATE -ffp-contract=off)
 set_source_files_properties(graph/products.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -135,7 +135,8 @@ Job RegisterFile::take_job() {
   cancelled_ = false;
   return {address(SCDCNN_REG_PROGRAM_LO), address(SCDCNN_REG_INPUT_LO),
           address(SCDCNN_REG_OUTPUT_LO),  address(SCDCNN_REG_WORK_LO),
-          word(SCDCNN_REG_IMAGE_COUNT),   word(SCDCNN_REG_IMAGE_INDEX)};
+          word(SCDCNN_REG_IMAGE_COUNT),   word(SCDCNN_REG_IMAGE_INDEX),
+          word(SCDCNN_REG_PASS_INDEX)};
 }
 
 void RegisterFile::finish_job(scdcnn_error error, std::uint32_t command, Cycles cycles) {

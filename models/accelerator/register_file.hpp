@@ -22,6 +22,7 @@ struct Job {
   std::uint64_t work = 0;
   std::uint32_t images = 0;
   std::uint32_t first_image = 0;
+  std::uint32_t pass = 0;
 };
 
 class RegisterFile : public sc_core::sc_module {

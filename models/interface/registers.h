@@ -28,6 +28,7 @@
   X(WORK_HI, 0x5c, RW, "Its upper 32 bits.")                                                       \
   X(IMAGE_COUNT, 0x60, RW, "The images in the job: from 1 to the program's batch size.")           \
   X(IMAGE_INDEX, 0x64, RW, "The first image's place in its data set. It seeds activity sampling.") \
+  X(PASS_INDEX, 0x68, RW, "The pass over these images. With IMAGE_INDEX, it chooses the masks.")   \
   X(CYCLES_LO, 0x70, RO, "The clock cycles that the last job took.")                               \
   X(CYCLES_HI, 0x74, RO, "Its upper 32 bits.")
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "scdcnn/circuits/dropout_mask.hpp"
 #include "scdcnn/compiler/settings.hpp"
 #include "scdcnn/cost/technology.hpp"
 
@@ -19,6 +20,7 @@ struct Config {
   std::int32_t batch = 16;
   std::int32_t value_bits = 10;
   compiler::Numerics numerics;
+  MaskSettings masks;
   /// Node name, then key, then the value as typed.
   std::map<std::string, std::map<std::string, std::string>> layers;
   std::string technology_name;

@@ -105,6 +105,25 @@ std::vector<Key<compiler::Numerics>> make_layer_keys() {
   return table.keys;
 }
 
+void add_dropout_keys(KeyTable<Config>& table) {
+  table.choice("dropout.generator", SCDCNN_FIELD(masks.generator),
+               {{"serial", MaskGenerator::kSerial},
+                {"parallel", MaskGenerator::kParallel},
+                {"rotating", MaskGenerator::kRotating}},
+               "What makes dropout masks: one generator, one for each bit, or a stored mask.");
+  table.choice(
+      "dropout.rotation", SCDCNN_FIELD(masks.rotation),
+      {{"constant", MaskRotation::kConstant},
+       {"sequential", MaskRotation::kSequential},
+       {"random", MaskRotation::kRandom}},
+      "How far the stored mask turns each time: by `dropout.step`, by 1, 2, 3, or at random.");
+  table.number("dropout.step", SCDCNN_FIELD(masks.step), {Kind::kWhole, 1, kMaxMaskWidth},
+               "Bits of a constant rotation.");
+  table.number("dropout.width", SCDCNN_FIELD(masks.width),
+               {Kind::kWhole, 2, kMaxMaskWidth, {"auto"}},
+               "Bits of one mask. `auto` is one for each neuron of the layer.");
+}
+
 void add_machine_keys(KeyTable<Config>& table) {
   table.number("batch", SCDCNN_FIELD(batch), {Kind::kWhole, 1, SCDCNN_MAX_BATCH},
                "Images in one job, which share each load of the weights.");
@@ -203,6 +222,7 @@ std::vector<Key<Config>> make_keys() {
   }
   table.number("value_bits", SCDCNN_FIELD(value_bits), {Kind::kWhole, 2, kFractionBits},
                "Bits of a weight or activation in memory. Up to 8 take one byte, more take two.");
+  add_dropout_keys(table);
   table.effect = Effect::kStructural;
   add_machine_keys(table);
   add_technology_keys(table);

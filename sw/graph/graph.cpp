@@ -62,6 +62,12 @@ float Activation::operator()(float value) const {
   return std::min(std::max(value, low), high);
 }
 
+bool is_dense(const Graph& graph, const Node& node) {
+  const auto* op = std::get_if<Convolution>(&node.operation);
+  return op != nullptr && op->groups == 1 &&
+         covers_input(op->window, graph.nodes[node.inputs.front()].shape, node.shape);
+}
+
 std::int64_t fan_in(const Graph& graph, const Node& convolution) {
   const auto& op = std::get<Convolution>(convolution.operation);
   return op.window.taps() * (graph.nodes[convolution.inputs.front()].shape.channels / op.groups);
@@ -96,6 +102,7 @@ std::string describe(const Graph& graph, const Node& node) {
           [](const Add&) { return "add"; },
           [](const Concat&) { return "concat"; },
           [](const Pad&) { return "pad"; },
+          [](const Dropout& op) { return fmt::format("dropout {:.3g}", op.ratio); },
       },
       node.operation);
 }

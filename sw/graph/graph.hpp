@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "scdcnn/circuits/dropout_mask.hpp"
 #include "scdcnn/common/geometry.hpp"
 
 namespace scdcnn::graph {
@@ -78,8 +79,17 @@ struct Pad {
   std::int32_t left = 0;
 };
 
-using Operation =
-    std::variant<Input, Convolution, Pooling, Activation, Lrn, ChannelMap, Add, Concat, Pad>;
+/// Passes its input on, until enable_dropout() gives it a mask. It then zeroes what the mask drops,
+/// and divides the rest by the keep probability, as ONNX does in training mode. So the weights
+/// around it are those for inference, and are never scaled.
+struct Dropout {
+  /// The share to drop, in [0, 1).
+  float ratio = 0.5;
+  MaskFormat mask = {};
+};
+
+using Operation = std::variant<Input, Convolution, Pooling, Activation, Lrn, ChannelMap, Add,
+                               Concat, Pad, Dropout>;
 
 struct Node {
   /// Unique within the graph, and valid UTF-8.
@@ -112,6 +122,8 @@ struct Graph {
   const Shape& output_shape() const { return nodes.back().shape; }
 };
 
+/// Whether the node is a convolution whose kernel covers its input.
+bool is_dense(const Graph& graph, const Node& node);
 /// The inputs of one neuron of a convolution.
 std::int64_t fan_in(const Graph& graph, const Node& convolution);
 /// Multiply-accumulates for one image, padding included; 0 for anything but a convolution.

@@ -16,6 +16,7 @@ struct NodeEvaluator {
   NodeId id;
   std::span<const std::span<const float>> inputs;
   std::int64_t images;
+  MaskIndex first;
   float* output;
   const Node& node = graph.nodes[id];
   Shape out = node.shape;
@@ -117,13 +118,28 @@ struct NodeEvaluator {
       }
     }
   }
+
+  void operator()(const Dropout& op) {
+    if (!op.mask.enabled()) {
+      std::ranges::copy(inputs[0], output);
+      return;
+    }
+    const DropoutMask mask(op.mask);
+    const auto gain = static_cast<float>(1 / op.mask.keep_probability());
+    for (std::int64_t image = 0; image < images; ++image, ++first.image) {
+      for (const std::uint8_t kept : mask.bits(first, out.size())) {
+        *output++ = kept != 0 ? *input * gain : 0;
+        ++input;
+      }
+    }
+  }
 };
 
 }  // namespace
 
 std::vector<float> evaluate_node(const Graph& graph, NodeId node,
                                  std::span<const std::span<const float>> inputs,
-                                 std::int64_t images) {
+                                 std::int64_t images, const MaskIndex& first) {
   const Node& evaluated = graph.nodes.at(node);
   const auto fits = [&](std::span<const float> values, NodeId source) {
     return std::ssize(values) == images * graph.nodes[source].shape.size();
@@ -132,12 +148,12 @@ std::vector<float> evaluate_node(const Graph& graph, NodeId node,
     throw std::invalid_argument("the inputs do not fit " + evaluated.name);
   }
   std::vector<float> output(static_cast<std::size_t>(images * evaluated.shape.size()));
-  std::visit(NodeEvaluator{graph, node, inputs, images, output.data()}, evaluated.operation);
+  std::visit(NodeEvaluator{graph, node, inputs, images, first, output.data()}, evaluated.operation);
   return output;
 }
 
 std::vector<float> evaluate(const Graph& graph, std::span<const float> images,
-                            const TensorVisitor& visit) {
+                            const TensorVisitor& visit, const MaskIndex& first) {
   const std::int64_t count = std::ssize(images) / graph.input_shape().size();
   if (count * graph.input_shape().size() != std::ssize(images)) {
     throw std::invalid_argument("the float reference needs whole images");
@@ -156,7 +172,7 @@ std::vector<float> evaluate(const Graph& graph, std::span<const float> images,
     for (const NodeId source : graph.nodes[id].inputs) {
       inputs.push_back(source == 0 ? images : tensors[source]);
     }
-    tensors[id] = evaluate_node(graph, id, inputs, count);
+    tensors[id] = evaluate_node(graph, id, inputs, count, first);
     if (visit) visit(id, tensors[id]);
     for (const NodeId source : graph.nodes[id].inputs) {
       if (last_use[source] == id) tensors[source] = std::vector<float>();

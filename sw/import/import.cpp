@@ -15,7 +15,8 @@ namespace {
 graph::Graph read_network(const std::filesystem::path& file, const Options& options) {
   const bool topology = boost::iequals(file.extension().string(), ".csv");
   const bool from_file = options.weights == Weights::kFromFile;
-  graph::Graph graph = topology ? read_topology(file) : translate(read_onnx(file), from_file);
+  graph::Graph graph =
+      topology ? read_topology(file) : translate(read_onnx(file), from_file, options.keep_dropout);
   if (options.weights == Weights::kRandom || (topology && from_file)) {
     check_total_weights(graph);
     randomise_weights(graph, options.seed);

@@ -19,6 +19,8 @@ enum class Weights {
 struct Options {
   Weights weights = Weights::kFromFile;
   std::uint64_t seed = 1;
+  /// Whether Dropout nodes with a ratio above 0 stay in the graph.
+  bool keep_dropout = false;
 };
 
 /// Reads a SCALE-Sim topology, whose weights are always seeded, from a ".csv" file, and ONNX from

@@ -1,4 +1,4 @@
-// Activation functions, and the Softmax that the host applies at the end.
+// Activation functions, dropout, and the Softmax that the host applies at the end.
 #include <algorithm>
 #include <limits>
 
@@ -58,6 +58,19 @@ Value op::tanh(Call& call) {
 
 Value op::sigmoid(Call& call) {
   return call.emit_elementwise(graph::Activation{.kind = ActivationKind::kSigmoid}, call.tensor(0));
+}
+
+Value op::dropout(Call& call) {
+  call.ignore({"ratio", "seed"});
+  if (!call.flag("is_test", call.opset() >= 7) ||
+      (call.has_input(2) && call.constant(2).scalar() != 0)) {
+    refuse("it is in training mode; export the network in inference mode");
+  }
+  if (!call.translation().keep_dropout || call.is_constant(0)) return call.input(0);
+  const float ratio = call.has_input(1) ? call.constant(1).scalar() : call.get("ratio", 0.5F);
+  if (ratio == 0) return call.input(0);
+  if (ratio > 0 && ratio < 1) return call.emit_elementwise(graph::Dropout{ratio}, call.tensor(0));
+  refuse("its ratio is {}, and must be at least 0 and below 1", ratio);
 }
 
 Value op::softmax(Call& call) { return softmax_of_opset(call, call.opset()); }

@@ -67,6 +67,7 @@ const Dims& dims_of(const Value& value);
 struct Translation {
   std::int64_t opset = 0;
   bool with_weights = false;
+  bool keep_dropout = false;
   GraphBuilder builder = {};
   ConstantBudget budget = {};
   /// Set once a window has slid over an image, which proves the guess at the input's layout.

@@ -20,15 +20,6 @@ Value with_dims(const Value& value, const Dims& dims) {
 
 Value op::identity(Call& call) { return call.input(0); }
 
-Value op::dropout(Call& call) {
-  call.ignore({"ratio", "seed"});
-  if (!call.flag("is_test", call.opset() >= 7) ||
-      (call.has_input(2) && call.constant(2).scalar() != 0)) {
-    refuse("it is in training mode; export the network in inference mode");
-  }
-  return call.input(0);
-}
-
 Value op::cast(Call& call) {
   call.ignore({"saturate", "round_mode"});  // Both concern 8-bit floats alone.
   const ElementType type = checked_type(call.required<std::int64_t>("to"));

@@ -134,14 +134,14 @@ graph::Graph run_pass(Translation& translation, const OnnxGraph& source, const V
 }
 
 /// Translates the shapes alone under each layout of the input, until one suits the network.
-std::pair<View, graph::Graph> find_layout(const OnnxModel& model) {
+std::pair<View, graph::Graph> find_layout(const OnnxModel& model, bool keep_dropout) {
   const OnnxInput& input = model.graph.inputs[0];
   std::vector<View> layouts = within(fmt::format("input '{}'", printable(input.name)),
                                      [&] { return input_layouts(input_dims(input)); });
   const std::size_t guesses = layouts.size();
   std::string first_cause;
   for (std::size_t index = 0; index < layouts.size(); ++index) {
-    Translation translation{model.opset, false};
+    Translation translation{model.opset, false, keep_dropout};
     try {
       return {layouts[index], run_pass(translation, model.graph, layouts[index])};
     } catch (const InputError& error) {
@@ -161,16 +161,16 @@ std::pair<View, graph::Graph> find_layout(const OnnxModel& model) {
 
 }  // namespace
 
-graph::Graph translate(const OnnxModel& model, bool with_weights) {
+graph::Graph translate(const OnnxModel& model, bool with_weights, bool keep_dropout) {
   const OnnxGraph& source = model.graph;
   if (source.inputs.size() != 1 || source.outputs.size() != 1) {
     refuse("the graph has {} inputs and {} outputs; export it with one of each",
            source.inputs.size(), source.outputs.size());
   }
-  auto [layout, shapes] = find_layout(model);
+  auto [layout, shapes] = find_layout(model, keep_dropout);
   if (!with_weights) return std::move(shapes);
   check_total_weights(shapes);
-  Translation translation{model.opset, true};
+  Translation translation{model.opset, true, keep_dropout};
   return run_pass(translation, source, layout);
 }
 

@@ -7,6 +7,6 @@
 namespace scdcnn::import {
 
 /// The nodes are the same with and without weights.
-graph::Graph translate(const OnnxModel& model, bool with_weights);
+graph::Graph translate(const OnnxModel& model, bool with_weights, bool keep_dropout = false);
 
 }  // namespace scdcnn::import
