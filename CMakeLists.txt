@@ -2,7 +2,11 @@ cmake_minimum_required(VERSION 3.25)
 project(scdcnn VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "SystemC/TLM-2.0 model of a stochastic-computing CNN accelerator")
 
-option(SCDCNN_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+option(SCDCNN_TOOLS "Build the scdcnn program as well as the IP's libraries" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(SCDCNN_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL}
+  SCDCNN_TOOLS OFF)
+option(SCDCNN_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SCDCNN_WERROR "Treat compiler warnings as errors" OFF)
 option(SCDCNN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 set(SCDCNN_SHARED_DIR "" CACHE PATH
@@ -14,14 +18,26 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-include(cmake/Dependencies.cmake)
+include(cmake/IpDependencies.cmake)
 include(cmake/Parts.cmake)
 
 add_subdirectory(models)
 add_subdirectory(traces)
 add_subdirectory(sw/driver)
 add_subdirectory(platform)
-add_subdirectory(sw)
+
+# The IP's libraries, each before those that it uses.
+set(SCDCNN_IP platform driver traces accelerator cost compute schedule interface circuits common)
+scdcnn_publish(${SCDCNN_IP})
+
+if(SCDCNN_TOOLS)
+  include(cmake/Dependencies.cmake)
+  add_subdirectory(sw)
+endif()
+
+if(SCDCNN_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 
 if(SCDCNN_TESTS)
   enable_testing()

@@ -47,6 +47,10 @@ if(NOT SCDCNN_SANITIZE)
   target_link_libraries(bench PRIVATE scdcnn::bench)
   scdcnn_strict_warnings(bench)
   add_dependencies(bench scdcnn)
+
+  if(SCDCNN_INSTALL)
+    add_subdirectory(package)
+  endif()
 endif()
 
 # The fuzzers are always compiled, so that they keep up with the readers. Only Clang can link them.

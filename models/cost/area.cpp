@@ -72,7 +72,7 @@ void need_stage(Inventory& inventory, const Hardware& hardware, const Command& c
 
 }  // namespace
 
-Silicon measure_silicon(const Hardware& hardware, std::span<const Command> commands,
+Silicon measure_silicon(const Hardware& hardware, const std::vector<Command>& commands,
                         const Technology& technology) {
   Inventory inventory;
   inventory.need(Unit::kSequencer, "control", blocks::sequencer());

@@ -2,7 +2,7 @@
 // largest size that is asked of it.
 #pragma once
 
-#include <span>
+#include <vector>
 
 #include "scdcnn/cost/activity.hpp"
 #include "scdcnn/cost/technology.hpp"
@@ -16,7 +16,7 @@ struct Silicon {
   PerUnit<double> leakage_watts;
 };
 
-Silicon measure_silicon(const Hardware& hardware, std::span<const Command> commands,
+Silicon measure_silicon(const Hardware& hardware, const std::vector<Command>& commands,
                         const Technology& technology);
 
 }  // namespace scdcnn

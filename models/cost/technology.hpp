@@ -25,6 +25,9 @@ struct Technology {
   double dram_pj_per_byte = 0;
 };
 
+/// The prices of configs/technology/nangate45.json, built in.
+Technology default_technology();
+
 /// The sum of each kind's count times its price.
 double priced(const Cells& counts, const Cells& prices);
 

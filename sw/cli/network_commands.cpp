@@ -4,6 +4,7 @@
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/report/documents.hpp"
 #include "scdcnn/report/summary.hpp"
+#include "scdcnn/run/inputs_file.hpp"
 
 namespace scdcnn::cli {
 namespace {
@@ -15,7 +16,8 @@ void inspect_network(const Arguments& arguments) {
 }
 
 void compile_network(const Arguments& arguments) {
-  const run::Request request = read_request(arguments);
+  run::Request request = read_request(arguments);
+  request.limit = arguments.whole("inputs", 1, INT32_MAX);
   files::OutputFolder folder(read_folder(arguments));
   std::ostream& description = folder.open("program.json");
   std::ostream& image = folder.open("program.bin");
@@ -25,7 +27,9 @@ void compile_network(const Arguments& arguments) {
         "a trained network needs real images to choose its scales from; give --data or "
         "--calibration");
   }
+  const auto images = request.limit ? run::open_images(network.graph, request) : nullptr;
   run::fill_network(network, request);
+  if (images) run::write_inputs(folder.open("inputs.bin"), network, *images, *request.limit);
   image.write(reinterpret_cast<const char*>(network.program.image.data()),
               std::ssize(network.program.image));
   description << report::program_json(request, network);
@@ -41,7 +45,11 @@ Subcommand inspect_command() {
 
 Subcommand compile_command() {
   return {"compile", "MODEL", "Writes a network's program image, for a host of your own.",
-          join({config_options(), data_options(), work_options()}), compile_network};
+          join({config_options(),
+                data_options(),
+                {{"inputs", "N", "also writes the first N images as codes, in inputs.bin"}},
+                work_options()}),
+          compile_network};
 }
 
 }  // namespace scdcnn::cli

@@ -92,13 +92,31 @@ void scdcnn_encode(const struct scdcnn_tensor* tensor, const float* numbers, uin
   }
 }
 
-void scdcnn_decode(const struct scdcnn_tensor* tensor, const uint8_t* codes, uint64_t count,
-                   float* numbers) {
+static int32_t code_at(const struct scdcnn_tensor* tensor, const uint8_t* codes, uint64_t index) {
   const int wide = tensor->bits > 8;
   const int32_t sign_bit = tensor->is_signed ? (wide ? 0x8000 : 0x80) : 0;
+  const int32_t code = wide ? codes[2 * index] | codes[2 * index + 1] << 8 : codes[index];
+  return (code ^ sign_bit) - sign_bit;
+}
+
+void scdcnn_decode(const struct scdcnn_tensor* tensor, const uint8_t* codes, uint64_t count,
+                   float* numbers) {
   for (uint64_t index = 0; index < count; ++index) {
-    int32_t code = *codes++;
-    if (wide) code |= *codes++ << 8;
-    numbers[index] = (float)((code ^ sign_bit) - sign_bit) * tensor->step;
+    numbers[index] = (float)code_at(tensor, codes, index) * tensor->step;
   }
+}
+
+uint32_t scdcnn_predict(const struct scdcnn_tensor* tensor, const uint8_t* codes,
+                        const uint32_t* order) {
+  const uint32_t classes = (uint32_t)scdcnn_tensor_elements(tensor);
+  uint32_t best = 0;
+  int32_t best_code = INT32_MIN;
+  for (uint32_t index = 0; index < classes; ++index) {
+    const int32_t code = code_at(tensor, codes, order ? order[index] : index);
+    if (code > best_code) {
+      best = index;
+      best_code = code;
+    }
+  }
+  return best;
 }

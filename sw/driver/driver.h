@@ -54,6 +54,11 @@ void scdcnn_encode(const struct scdcnn_tensor* tensor, const float* numbers, uin
 void scdcnn_decode(const struct scdcnn_tensor* tensor, const uint8_t* codes, uint64_t count,
                    float* numbers);
 
+/* The class with the highest score in one image's output; of equal ones, the first. Class i is
+ * element `order[i]` of the tensor, or element i if `order` is null. */
+uint32_t scdcnn_predict(const struct scdcnn_tensor* tensor, const uint8_t* codes,
+                        const uint32_t* order);
+
 #ifdef __cplusplus
 }
 #endif

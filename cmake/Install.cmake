@@ -1,0 +1,74 @@
+# The installed package: libraries, headers, the program with its files, and the .deb. Every path in
+# it is relative, so it can be moved.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
+
+# Installs these headers and all that they include. Those are the public ones, and must be C++17.
+function(scdcnn_install_headers)
+  set(waiting ${ARGN})
+  set(done)
+  while(waiting)
+    list(POP_FRONT waiting header)
+    if(header IN_LIST done)
+      continue()
+    endif()
+    list(APPEND done ${header})
+    string(REGEX MATCH "^[^/]+" part ${header})
+    file(REAL_PATH ${PROJECT_BINARY_DIR}/include/${part}/scdcnn/${header} file)
+    get_filename_component(folder ${header} DIRECTORY)
+    install(FILES ${file} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/scdcnn/${folder})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(STRINGS ${file} included REGEX "^#include \"scdcnn/")
+    list(TRANSFORM included REPLACE "^#include \"scdcnn/([^\"]+)\".*" "\\1")
+    list(APPEND waiting ${included})
+  endwhile()
+endfunction()
+
+scdcnn_install_headers(accelerator/accelerator.hpp common/input_error.hpp common/parallel.hpp
+  driver/driver.h platform/bus.hpp platform/dram.hpp platform/workload.hpp
+  traces/power_trace.hpp traces/vcd_trace.hpp)
+
+list(TRANSFORM SCDCNN_IP PREPEND scdcnn_ OUTPUT_VARIABLE libraries)
+install(TARGETS ${libraries} EXPORT scdcnn INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/scdcnn)
+install(EXPORT scdcnn NAMESPACE scdcnn:: FILE scdcnnTargets.cmake DESTINATION ${package_dir})
+configure_file(cmake/scdcnnConfig.cmake.in package/scdcnnConfig.cmake @ONLY)
+write_basic_package_version_file(package/scdcnnConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/IpDependencies.cmake ${PROJECT_BINARY_DIR}/package/scdcnnConfig.cmake
+  ${PROJECT_BINARY_DIR}/package/scdcnnConfigVersion.cmake DESTINATION ${package_dir})
+
+set(link_flags)
+foreach(library IN LISTS libraries)
+  get_target_property(type ${library} TYPE)
+  if(type STREQUAL STATIC_LIBRARY)
+    string(APPEND link_flags " -l${library}")
+  endif()
+endforeach()
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/scdcnn.pc.in package/scdcnn.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/scdcnn.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# The programs look for share/scdcnn beside their own folder, so these two names are fixed.
+install(DIRECTORY platform/example DESTINATION share/scdcnn)
+install(DIRECTORY docs DESTINATION share/doc/scdcnn)
+install(FILES README.md DESTINATION share/doc/scdcnn)
+if(SCDCNN_TOOLS)
+  install(TARGETS scdcnn DESTINATION bin)
+  install(DIRECTORY configs/ DESTINATION share/scdcnn)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The scdcnn developers")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEB_COMPONENT_INSTALL ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_MAIN_PACKAGE_NAME scdcnn)
+  set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS "libsystemc-dev, libhwy-dev, libtbb-dev, pkg-config")
+  set(CPACK_DEBIAN_MAIN_DESCRIPTION "The libraries and headers, and the scdcnn program.")
+  include(CPack)
+endif()
