@@ -6,6 +6,8 @@
 #include <array>
 #include <vector>
 
+#include <numeric>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "scdcnn/circuits/clock_counts.cpp"
 #include <hwy/foreach_target.h>
@@ -17,19 +19,44 @@
 HWY_BEFORE_NAMESPACE();
 namespace scdcnn::HWY_NAMESPACE {
 
-/// The lane in each bit of each word, or -1. The approximate counter's fours come first, spread
-/// over four words with one lane in each.
-std::vector<std::int32_t> arrange_lanes(std::int32_t fan_in, std::int32_t fours) {
-  const std::int32_t exact_begin = 4 * round_up(fours, kWordLanes);
-  std::vector<std::int32_t> lanes(
-      static_cast<std::size_t>(exact_begin + round_up(fan_in - 4 * fours, kWordLanes)), -1);
-  for (std::int32_t lane = 0; lane < fan_in; ++lane) {
-    const std::int32_t four = lane / 4;
-    lanes[four < fours ? (four / kWordLanes * 4 + lane % 4) * kWordLanes + four % kWordLanes
-                       : exact_begin + lane - 4 * fours] = lane;
+/// Where the lanes lie. The approximate counter's fours come first, spread over four *paired* words
+/// with one lane in each. A rest that would leave those mostly empty goes into *folded* words, in
+/// which a lane's partner lies half a word away. Other adders have plain words.
+struct Arrangement {
+  Arrangement(std::int32_t fan_in, bool approximate) {
+    if (!approximate) {
+      lanes.resize(static_cast<std::size_t>(round_up(fan_in, kWordLanes)), -1);
+      std::iota(lanes.begin(), lanes.begin() + fan_in, 0);
+      return;
+    }
+    constexpr std::int32_t kHalf = kWordLanes / 2;
+    const std::int32_t fours = fan_in / 4;
+    const std::int32_t paired =
+        4 * (fours % kWordLanes > kHalf ? fours : fours - fours % kWordLanes);
+    const std::int32_t folded_pairs = 2 * fours - paired / 2;
+    paired_words = 4 * ceil_div(paired / 4, kWordLanes);
+    either.resize(
+        static_cast<std::size_t>(paired_words + ceil_div(folded_pairs + fan_in % 4, kHalf)));
+    lanes.resize(either.size() * kWordLanes, -1);
+    for (std::int32_t lane = 0; lane < paired; ++lane) {
+      lanes[(lane / 4 / kWordLanes * 4 + lane % 4) * kWordLanes + lane / 4 % kWordLanes] = lane;
+    }
+    for (std::int32_t lane = paired; lane < fan_in; ++lane) {
+      const bool alone = lane >= 4 * fours;
+      const std::int32_t slot = alone ? folded_pairs + lane % 4 : (lane - paired) / 2;
+      const std::int32_t word = paired_words + slot / kHalf;
+      const std::int32_t bit = slot % kHalf + (alone ? 0 : lane % 2 * kHalf);
+      lanes[word * kWordLanes + bit] = lane;
+      either[word] |= (alone || lane % 4 >= 2 ? 1U : 0U) << bit;
+    }
   }
-  return lanes;
-}
+
+  /// The lane in each bit of each word, or -1.
+  std::vector<std::int32_t> lanes;
+  std::int32_t paired_words = 0;
+  /// For each folded word: the bits that count if either partner's streams differ, not only both.
+  std::vector<std::uint32_t> either;
+};
 
 class ArrayKernel final : public StreamCircuit {
  public:
@@ -38,40 +65,36 @@ class ArrayKernel final : public StreamCircuit {
       : format_(neurons.lanes.format()),
         product_(neurons.lanes.product()),
         fan_in_(neurons.lanes.fan_in()),
-        fours_(format_.adder == Adder::kApproximate ? fan_in_ / 4 : 0),
-        lanes_(arrange_lanes(fan_in_, fours_)),
+        arrangement_(fan_in_, format_.adder == Adder::kApproximate),
         pixels_(static_cast<std::int32_t>(counts.box().pixels())),
         filters_(neurons.channels_of(group, counts.box().channels)),
-        inputs_(neurons.lanes, Role::kInput, lanes_, round_up(pixels_, kTilePixels)),
-        weights_(neurons.lanes, Role::kWeight, lanes_, round_up(filters_.size(), kWidth)),
+        inputs_(neurons.lanes, Role::kInput, arrangement_.lanes, round_up(pixels_, kTilePixels)),
+        weights_(neurons.lanes, Role::kWeight, arrangement_.lanes,
+                 round_up(filters_.size(), kWidth)),
         selector_(format_.seed),
-        channels_(channels + filters_.begin - counts.box().channels.begin),
         counts_(counts.data() + filters_.begin - counts.box().channels.begin),
         stride_(counts.box().channels.size()),
-        bases_(static_cast<std::size_t>(weights_.rows())) {
+        offsets_(static_cast<std::size_t>(weights_.rows())),
+        bases_(offsets_.size()) {
     std::vector<Level> patch(static_cast<std::size_t>(fan_in_));
     for (std::int32_t pixel = 0; pixel < pixels_; ++pixel) {
-      neurons.gather_patch(counts.box().pixel(pixel), group, patch.data());
+      neurons.gather_patches(counts.box(), pixel, 1, group, patch.data());
       inputs_.load(pixel, patch.data());
     }
     for (std::int32_t filter = 0; filter < filters_.size(); ++filter) {
       weights_.load(filter, neurons.filter(filters_.begin + filter));
+      offsets_[filter] = channels[filters_.begin + filter - counts.box().channels.begin].offset;
     }
   }
 
   void clock(std::int32_t time) override {
     const bool mux = format_.adder == Adder::kMux;
     const std::int32_t all_agree = product_ == Product::kSignedAnd ? 0 : (mux ? 1 : fan_in_);
-    for (std::int32_t filter = 0; filter < filters_.size(); ++filter) {
-      bases_[filter] = static_cast<std::int32_t>(
-          std::int64_t{all_agree} + spread(channels_[filter].offset, time, format_.level_bits()));
-    }
-    const Operands operands{inputs_.clock(time),
-                            inputs_.marks(),
-                            weights_.clock(time),
-                            weights_.marks(),
-                            4 * ceil_div(fours_, kWordLanes),
-                            inputs_.words()};
+    std::ranges::transform(offsets_, bases_.begin(),
+                           [=, bits = format_.level_bits()](std::int32_t offset)
+                               HWY_ATTR { return all_agree + spread(offset, time, bits); });
+    const Operands operands{inputs_.clock(time), inputs_.marks(),           weights_.clock(time),
+                            weights_.marks(),    arrangement_.paired_words, inputs_.words()};
     if (mux) return multiply<Product::kGatedXnor>(select_lane(operands));
     if (product_ == Product::kSignedAnd) return multiply<Product::kSignedAnd>(operands);
     inputs_.any_marks() ? multiply<Product::kGatedXnor>(operands)
@@ -169,7 +192,20 @@ class ArrayKernel final : public StreamCircuit {
         add_pairs(std::false_type());
       }
       for_each_sum<kVectors>(sums, [](V& sum, int, int) HWY_ATTR { sum = hn::Add(sum, sum); });
-      for (std::int32_t word = operands.paired_words; word < operands.words; ++word) {
+      // Each pair is counted from both of its ends, and so twice.
+      std::int32_t word = operands.paired_words;
+      for (; kProduct != Product::kSignedAnd && word < std::ssize(arrangement_.either); ++word) {
+        const V either = hn::Set(D(), arrangement_.either[word]);
+        for_each_sum<kVectors>(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
+          const V own = combine<kProduct>(operands, input + pixel, weight + filter);
+          const V partner = hn::RotateRight<kWordLanes / 2>(own);
+          sum = hn::Add(sum, hn::PopulationCount(hn::Or(hn::And(own, partner),
+                                                        hn::And(either, hn::Or(own, partner)))));
+        });
+        input += input_rows;
+        weight += weight_rows;
+      }
+      for (; word < operands.words; ++word) {
         for_each_sum<kVectors>(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
           const V bits = combine<kProduct>(operands, input + pixel, weight + filter);
           sum = hn::Add(sum, hn::PopulationCount(bits));
@@ -211,16 +247,15 @@ class ArrayKernel final : public StreamCircuit {
   StreamFormat format_;
   Product product_;
   std::int32_t fan_in_;
-  std::int32_t fours_;
-  std::vector<std::int32_t> lanes_;
+  Arrangement arrangement_;
   std::int32_t pixels_;
   Range filters_;
   Comparators inputs_;
   Comparators weights_;
   Selector selector_;
-  const ChannelRegisters* channels_;
   std::int32_t* counts_;
   std::int32_t stride_;
+  std::vector<std::int32_t> offsets_;
   std::vector<std::int32_t> bases_;
   std::vector<std::uint32_t> selected_;
 };

@@ -28,7 +28,7 @@ class Comparators {
   Comparators(const Lanes& lanes, Role role, const std::vector<std::int32_t>& arrangement,
               std::int32_t rows)
       : format_(lanes.format()),
-        role_(role),
+        lfsr_(role, format_.lfsr_width),
         generator_(format_, role),
         gated_level_(role == Role::kInput && lanes.product() == Product::kGatedXnor
                          ? format_.length / 2
@@ -66,7 +66,8 @@ class Comparators {
       const std::int32_t* lanes = &arrangement_[word * kWordLanes];
       Level* held = levels_.get() + (word * rows_ + row) * kWordLanes;
       std::uint32_t marks = 0;
-      for (std::int32_t bit = 0; bit < kWordLanes && lanes[bit] >= 0; ++bit) {
+      for (std::int32_t bit = 0; bit < kWordLanes; ++bit) {
+        if (lanes[bit] < 0) continue;
         const Level level = levels[lanes[bit]];
         held[bit] = static_cast<Level>(level == gated_level_ ? 0 : std::abs(level));
         marks |= (level == gated_level_ || level < 0 ? 1U : 0U) << bit;
@@ -113,7 +114,7 @@ class Comparators {
     const int excess = format_.lfsr_width - format_.level_bits();
     const int left = std::max(-excess, 0);
     const int right = std::max(excess, 0);
-    const Lfsr lfsr(role_, format_.lfsr_width);
+    const Lfsr lfsr = lfsr_;
     for (std::int32_t clock = 0; clock < kBurst; ++clock, numbers += kWordLanes) {
       if (format_.generator == GeneratorKind::kSobol) {
         const std::int32_t point = generator_.number(0, time + clock);
@@ -166,7 +167,7 @@ class Comparators {
   }
 
   StreamFormat format_;
-  Role role_;
+  Lfsr lfsr_;
   Generator generator_;
   std::int32_t gated_level_;
   const std::vector<std::int32_t>& arrangement_;

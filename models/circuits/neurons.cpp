@@ -1,5 +1,7 @@
 #include "scdcnn/circuits/neurons.hpp"
 
+#include <cstring>
+
 #include <vector>
 
 #include "scdcnn/circuits/sobol_totals.hpp"
@@ -7,21 +9,65 @@
 
 namespace scdcnn {
 
-void Neurons::gather_patch(const Pixel& pixel, std::int32_t group, Level* patch) const {
+namespace {
+
+/// Short runs are the common ones, and a call to memcpy would cost more than they do.
+Level* copy_run(const Level* from, std::int32_t count, Level* to) {
+  if (count > 32) return std::copy_n(from, count, to);
+  std::int32_t at = 0;
+  for (; at + 4 <= count; at += 4) std::memcpy(to + at, from + at, 4 * sizeof(Level));
+  if ((count & 2) != 0) std::memcpy(to + at, from + at, 2 * sizeof(Level));
+  if ((count & 1) != 0) to[count - 1] = from[count - 1];
+  return to + count;
+}
+
+Pixel next_pixel(const Box& box, const Pixel& pixel) {
+  if (pixel.column + 1 < box.columns.end) return {pixel.image, pixel.row, pixel.column + 1};
+  if (pixel.row + 1 < box.rows.end) return {pixel.image, pixel.row + 1, box.columns.begin};
+  return {pixel.image + 1, box.rows.begin, box.columns.begin};
+}
+
+}  // namespace
+
+void Neurons::gather_patches(const Box& pixels, std::int64_t first, std::int64_t count,
+                             std::int32_t group, Level* patches) const {
   const Box& stored = inputs.box();
   const std::int32_t first_channel = group * group_inputs - stored.channels.begin;
-  const std::int32_t left = window.columns.source(pixel.column, 0);
-  const std::int32_t kernel = window.columns.kernel;
-  const bool contiguous = window.columns.dilation == 1 && group_inputs == stored.channels.size() &&
-                          left >= stored.columns.begin && left + kernel <= stored.columns.end;
-  const std::int32_t taps_per_run = contiguous ? kernel : 1;
+  const auto tap_of = [this](const Pixel& pixel, std::int32_t row, std::int32_t column) {
+    return Pixel{pixel.image, window.rows.source(pixel.row, row),
+                 window.columns.source(pixel.column, column)};
+  };
+  // The runs of a window that touches no padding, from its first tap.
+  const bool whole_rows = window.columns.dilation == 1 && group_inputs == stored.channels.size();
+  const std::int32_t taps_per_run = whole_rows ? window.columns.kernel : 1;
   const std::int32_t run = taps_per_run * group_inputs;
+  std::vector<std::int64_t> runs;
   for (std::int32_t row = 0; row < window.rows.kernel; ++row) {
-    for (std::int32_t column = 0; column < kernel; column += taps_per_run) {
-      const Pixel tap{pixel.image, window.rows.source(pixel.row, row),
-                      window.columns.source(pixel.column, column)};
-      patch = stored.contains(tap) ? std::copy_n(inputs.at(tap) + first_channel, run, patch)
-                                   : std::fill_n(patch, run, zero);
+    for (std::int32_t column = 0; column < window.columns.kernel; column += taps_per_run) {
+      runs.push_back((stored.index(tap_of({}, row, column)) - stored.index(tap_of({}, 0, 0))) *
+                         stored.channels.size() +
+                     first_channel);
+    }
+  }
+
+  for (Pixel pixel = pixels.pixel(first); count > 0; --count, pixel = next_pixel(pixels, pixel)) {
+    if (stored.contains(tap_of(pixel, 0, 0)) &&
+        stored.contains(tap_of(pixel, window.rows.kernel - 1, window.columns.kernel - 1))) {
+      const Level* const corner = inputs.at(tap_of(pixel, 0, 0));
+      if (run == 1) {
+        for (const std::int64_t start : runs) *patches++ = corner[start];
+      } else {
+        for (const std::int64_t start : runs) patches = copy_run(corner + start, run, patches);
+      }
+      continue;
+    }
+    for (std::int32_t row = 0; row < window.rows.kernel; ++row) {
+      for (std::int32_t column = 0; column < window.columns.kernel; ++column) {
+        const Pixel tap = tap_of(pixel, row, column);
+        patches = stored.contains(tap)
+                      ? copy_run(inputs.at(tap) + first_channel, group_inputs, patches)
+                      : std::fill_n(patches, group_inputs, zero);
+      }
     }
   }
 }
@@ -39,9 +85,11 @@ Values neuron_totals(const Neurons& neurons) {
   const Box& box = neurons.box;
   const std::int64_t fan_in = neurons.lanes.fan_in();
   // Enough pixels to pay for preparing the filters, while the patches stay in the cache.
-  const std::int64_t most_pixels = std::clamp<std::int64_t>((1 << 19) / fan_in, 16, 256);
+  const std::int64_t most_pixels =
+      std::clamp<std::int64_t>((1 << 19) / fan_in, 16, fan_in < 64 ? 1024 : 256);
   const std::int64_t pixel_runs = ceil_div(box.pixels(), most_pixels);
-  const std::int64_t pixel_run = ceil_div(box.pixels(), pixel_runs);
+  const std::int64_t pixel_run =
+      std::min(round_up<std::int64_t>(ceil_div(box.pixels(), pixel_runs), 32), most_pixels);
   const std::int32_t filter_run = pixel_runs < 2 * thread_count() - 1 ? 64 : 128;
   const std::int32_t filter_runs =
       ceil_div(std::min(neurons.group_filters, box.channels.size()), filter_run);
@@ -58,9 +106,7 @@ Values neuron_totals(const Neurons& neurons) {
     if (channel >= channels.end) return;
 
     const std::unique_ptr<Level[]> patches(new Level[static_cast<std::size_t>(pixels * fan_in)]);
-    for (std::int32_t index = 0; index < pixels; ++index) {
-      neurons.gather_patch(box.pixel(first + index), group, patches.get() + index * fan_in);
-    }
+    neurons.gather_patches(box, first, pixels, group, patches.get());
     sobol_totals(neurons.lanes, {patches.get(), pixels},
                  {neurons.filter(channel), std::min(filter_run, channels.end - channel)},
                  totals.at(first) + channel - box.channels.begin, box.channels.size());

@@ -31,8 +31,9 @@ struct Neurons {
     return {std::max(channels.begin, group * group_filters),
             std::min(channels.end, (group + 1) * group_filters)};
   }
-  /// Writes the level of every lane, for the neurons of one pixel and group.
-  void gather_patch(const Pixel& pixel, std::int32_t group, Level* patch) const;
+  /// Writes the level of every lane of one group, for `count` pixels of `pixels` from `first` on.
+  void gather_patches(const Box& pixels, std::int64_t first, std::int64_t count, std::int32_t group,
+                      Level* patches) const;
   Level input(const Pixel& pixel, std::int32_t channel, std::int32_t lane) const;
 };
 

@@ -10,6 +10,9 @@
 //
 // The b_j are worked out once for a block of lanes and filters. Each patch becomes a list of terms,
 // one for each set bit, so zeros cost nothing.
+//
+// The net is symmetric, because the matrix of Sobol's second dimension is its own inverse. So when
+// there are too few filters to fill a vector, patches and filters change places.
 #include "scdcnn/circuits/sobol_totals.hpp"
 
 #include <array>
@@ -45,6 +48,7 @@ struct Net {
   std::array<std::int16_t, kMaxBits + 1> basis{};
   std::vector<std::array<Term, kTermSlots>> terms;
   std::vector<std::uint8_t> term_counts;
+  std::vector<std::int16_t> input_numbers;
   std::vector<std::int16_t> weight_numbers;
 };
 
@@ -52,6 +56,7 @@ inline Net make_net(int bits) {
   Net net;
   const std::uint32_t length = 1U << bits;
   for (std::uint32_t clock = 0; clock < length; ++clock) {
+    net.input_numbers.push_back(static_cast<std::int16_t>(sobol_number(Role::kInput, clock, bits)));
     net.weight_numbers.push_back(
         static_cast<std::int16_t>(sobol_number(Role::kWeight, clock, bits)));
   }
@@ -90,8 +95,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 class TotalsKernel {
  public:
-  TotalsKernel(const Lanes& lanes, LevelRows patches, LevelRows filters)
+  TotalsKernel(const Lanes& lanes, LevelRows patches, LevelRows filters, bool swapped)
       : lanes_(lanes),
+        swapped_(swapped),
         patches_(patches),
         filters_(filters),
         length_(lanes.format().length),
@@ -102,10 +108,12 @@ class TotalsKernel {
         terms_(
             new net::Term[(std::size_t{1} + patches.rows) * net::kMaxBlockLanes * net::kTermSlots]),
         list_ends_(std::size_t{2} * patches.rows + 1) {
-    for (int row = 0; row < net::kMaxBlockLanes * rows_per_lane(); ++row) {
-      const int j = row % rows_per_lane() - 1;
-      weight_rows_[row] = static_cast<std::uint16_t>(row - j - 1);
-      multipliers_[row] = static_cast<std::int16_t>(1 << (16 - net::kSpareBits - bits_ + j));
+    for (int first = 0; first < net::kMaxBlockLanes * rows_per_lane(); first += rows_per_lane()) {
+      for (int j = 0; j <= bits_; ++j) {
+        weight_rows_[first + 1 + j] = static_cast<std::uint16_t>(first);
+        multipliers_[first + 1 + j] =
+            static_cast<std::int16_t>(1 << (16 - net::kSpareBits - bits_ + j));
+      }
     }
   }
 
@@ -199,7 +207,7 @@ class TotalsKernel {
     for (std::int32_t lane = 0; lane < count; ++lane) {
       const std::uint32_t keys =
           lanes_.input_key(first_lane + lane) ^ lanes_.weight_key(first_lane + lane);
-      const auto constant = hn::Set(d, net_.weight_numbers[keys]);
+      const auto constant = hn::Set(d, (swapped_ ? net_.input_numbers : net_.weight_numbers)[keys]);
       for (std::int32_t column = 0; column < kRow; column += kWidth) {
         std::int16_t* row = rows_ + lane * lane_stride + column;
         const auto weight = hn::Load(d, row);
@@ -286,6 +294,7 @@ class TotalsKernel {
   }
 
   const Lanes& lanes_;
+  bool swapped_;
   LevelRows patches_;
   LevelRows filters_;
   std::int32_t length_;
@@ -304,7 +313,20 @@ class TotalsKernel {
 
 void run_totals_kernel(const Lanes& lanes, LevelRows patches, LevelRows filters,
                        std::int32_t* totals, std::int64_t stride) {
-  TotalsKernel(lanes, patches, filters).run(totals, stride);
+  constexpr std::int32_t kFewFilters = 24;
+  // Gating tells inputs from weights.
+  if (lanes.product() == Product::kGatedXnor || filters.rows > kFewFilters ||
+      patches.rows < 4 * filters.rows) {
+    return TotalsKernel(lanes, patches, filters, false).run(totals, stride);
+  }
+  const std::unique_ptr<std::int32_t[]> turned(
+      new std::int32_t[std::size_t{1} * patches.rows * filters.rows]);
+  TotalsKernel(lanes, filters, patches, true).run(turned.get(), patches.rows);
+  for (std::int64_t filter = 0; filter < filters.rows; ++filter) {
+    for (std::int64_t patch = 0; patch < patches.rows; ++patch) {
+      totals[patch * stride + filter] = turned[filter * patches.rows + patch];
+    }
+  }
 }
 
 }  // namespace scdcnn::HWY_NAMESPACE

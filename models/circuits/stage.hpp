@@ -112,6 +112,8 @@ struct StreamStep {
   const ChannelRegisters* channels;
   const Signals& input;
   Signals& output;
+  /// Whether every input is +1 or -1. A source's bits may carry a share of an offset.
+  bool from_state_machine = false;
 };
 
 /// What a circuit's size and delay depend on.

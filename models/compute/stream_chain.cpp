@@ -73,7 +73,8 @@ class Chain {
       Signals& output = signals_.emplace_back(part.before[index + 1]);
       add(circuit(stage).on_streams({stage, command.format, command.shape_before(index),
                                      command.bits_before(index), registers_of(output), input,
-                                     output}),
+                                     output,
+                                     index > 0 && !pools(circuit(command.stages[index - 1]).kind)}),
           circuit(stage).delay(stage));
     }
     add(make_counters(signals_.back(), totals_), 0);

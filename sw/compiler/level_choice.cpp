@@ -21,8 +21,8 @@ Moments count_moments(const Lanes& lanes, std::int32_t lane, Level weight,
   double input = 0;
   double count = 0;
   Moments raw;
-  for (Level level = 1; level < std::ssize(shares); ++level) {
-    const double total = lanes.product_total(lane, level, weight);
+  for (int level = 1; level < std::ssize(shares); ++level) {
+    const double total = lanes.product_total(lane, static_cast<Level>(level), weight);
     input += shares[level] * level;
     count += shares[level] * total;
     raw.variance += shares[level] * total * total;

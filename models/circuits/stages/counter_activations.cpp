@@ -1,5 +1,6 @@
 #include "scdcnn/circuits/stages/counter_activations.hpp"
 
+#include <numeric>
 #include <optional>
 
 #include "scdcnn/circuits/stage.hpp"
@@ -13,17 +14,17 @@
 HWY_BEFORE_NAMESPACE();
 namespace scdcnn::stages::HWY_NAMESPACE {
 
-class CounterActivation final : public StreamCircuit {
+class CounterActivation final : public StreamCircuit, StateMachines<std::int32_t> {
  public:
   explicit CounterActivation(const StreamStep& step)
-      : input_(step.input), output_(step.output), states_(output_.box()), tops_(output_.box()) {
+      : input_(step.input), output_(step.output), states_(output_.box()) {
     const std::int32_t channels = output_.box().channels.size();
-    for (std::int64_t at = 0; at < output_.size(); ++at) {
-      const std::int32_t states =
-          std::clamp(step.channels[at % channels].states, 2, most_states(step.input_bits));
-      states_.data()[at] = states / 2;
-      tops_.data()[at] = states - 1;
-    }
+    const auto states_at = [&](std::int64_t at) {
+      return std::clamp(step.channels[at % channels].states, 2, most_states(step.input_bits));
+    };
+    for (std::int64_t at = 0; at < output_.size(); ++at) states_.data()[at] = states_at(at) / 2;
+    for (std::int64_t at = 0; at < std::lcm(channels, kWidth); ++at)
+      tops_.push_back(states_at(at) - 1);
     if (step.stage.circuit == CircuitId::kScRelu) {
       history_.emplace(output_.box(), step.stage.get<ScReluRegisters>().history);
     }
@@ -42,8 +43,10 @@ class CounterActivation final : public StreamCircuit {
     const std::int32_t* const tops = tops_.data();
     std::int32_t* const states = states_.data();
     std::int32_t* const output = output_.data();
-    for (std::int64_t at = 0, end = output_.size(); at < end; at += kWidth) {
-      const V top = load(tops + at);
+    const std::int64_t period = std::ssize(tops_);
+    for (std::int64_t at = 0, phase = 0, end = output_.size(); at < end; at += kWidth) {
+      const V top = load(tops + phase);
+      phase = phase + kWidth < period ? phase + kWidth : 0;
       const V state = count(states + at, load(input + at), top);
       const M upper = hn::Gt(state, hn::ShiftRight<1>(hn::Sub(top, all(1))));
       store(signal_of(filter(at, upper)), output + at);
@@ -53,7 +56,8 @@ class CounterActivation final : public StreamCircuit {
   const Signals& input_;
   Signals& output_;
   Signals states_;
-  Signals tops_;
+  /// They repeat along the signals.
+  std::vector<std::int32_t> tops_;
   std::optional<History> history_;
 };
 

@@ -12,7 +12,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace scdcnn::stages::HWY_NAMESPACE {
 
-class DividerLrn final : public StreamCircuit {
+class DividerLrn final : public StreamCircuit, StateMachines<std::int16_t> {
  public:
   explicit DividerLrn(const StreamStep& step)
       : registers_(step.stage.get<DividerRegisters>()),
@@ -30,16 +30,15 @@ class DividerLrn final : public StreamCircuit {
         shaper_history_(wide_, registers_.history),
         divider_history_(wide_, registers_.history) {
     previous_.fill(-1);
-    shaper_.fill(registers_.shaper_states / 2);
-    divider_.fill(registers_.divider_states / 2);
+    shaper_.fill(static_cast<std::int16_t>(registers_.shaper_states / 2));
+    divider_.fill(static_cast<std::int16_t>(registers_.divider_states / 2));
   }
 
   void clock(std::int32_t time) override {
-    copy_rows(input_, 0, bits_, input_.box().channels.begin - wide_.channels.begin,
-              input_.box().channels.size());
+    read_input();
     square();
     divide(time);
-    copy_rows(quotients_, 0, output_, 0, output_.box().channels.size());
+    write_output();
   }
 
  private:
@@ -50,28 +49,59 @@ class DividerLrn final : public StreamCircuit {
     return box;
   }
 
-  static void copy_rows(const Signals& from, std::int64_t source, Signals& to, std::int64_t target,
-                        std::int32_t channels) {
-    for (std::int64_t pixel = 0; pixel < to.box().pixels(); ++pixel) {
-      std::copy_n(from.data() + pixel * from.box().channels.size() + source, channels,
-                  to.data() + pixel * to.box().channels.size() + target);
+  using Registers = VectorArray<std::int16_t>;
+  using Wide = hn::ScalableTag<std::int32_t>;
+  using Half = hn::Rebind<std::int16_t, Wide>;
+  static constexpr std::int64_t kWideLanes = hn::MaxLanes(Wide());
+
+  /// A row's last vector may reach into the next row, which is written after it.
+  void read_input() {
+    const Range channels = input_.box().channels;
+    const std::int32_t* from = input_.data();
+    std::int16_t* to = bits_.data() + channels.begin - wide_.channels.begin;
+    for (std::int64_t pixels = wide_.pixels(), stride = wide_.channels.size(); pixels > 0;
+         --pixels) {
+      for (std::int64_t c = 0; c < channels.size(); c += kWideLanes) {
+        const auto inside = hn::FirstN(Wide(), static_cast<std::size_t>(channels.size() - c));
+        hn::StoreU(hn::DemoteTo(Half(), hn::IfThenElseZero(inside, hn::LoadU(Wide(), from + c))),
+                   Half(), to + c);
+      }
+      from += channels.size();
+      to += stride;
+    }
+  }
+
+  void write_output() {
+    const std::int32_t channels = output_.box().channels.size();
+    const std::int16_t* from = quotients_.data();
+    std::int32_t* to = output_.data();
+    for (std::int64_t pixels = wide_.pixels(), stride = wide_.channels.size(); pixels > 0;
+         --pixels) {
+      for (std::int64_t c = 0; c < channels; c += kWideLanes) {
+        hn::StoreU(hn::PromoteTo(Wide(), hn::LoadU(Half(), from + c)), Wide(), to + c);
+      }
+      from += stride;
+      to += channels;
     }
   }
 
   void square() {
-    const std::int32_t* const bits = bits_.data();
-    std::int32_t* const previous = previous_.data();
-    std::int32_t* const squares = squares_.data();
+    const std::int16_t* const bits = bits_.data();
+    std::int16_t* const previous = previous_.data();
+    std::int16_t* const squares = squares_.data();
     for (std::int64_t at = 0, end = bits_.size(); at < end; at += kWidth) {
       const V bit = load(bits + at);
-      store(hn::IfNegativeThenElse(load(previous + at), hn::Neg(bit), bit), squares + at);
+      store(hn::IfThenElse(hn::Lt(load(previous + at), all(0)), hn::Neg(bit), bit), squares + at);
       store(bit, previous + at);
     }
   }
 
   /// Element i's window starts at element i, so a row's outputs are its first elements.
   void divide(std::int32_t time) {
-    const V intercept = all(spread(registers_.intercept, time, length_bits_));
+    // Any more would saturate the counter whatever the squares are.
+    constexpr std::int32_t kMostStep = 1 << 12;
+    const V intercept =
+        all(std::clamp(spread(registers_.intercept, time, length_bits_), -kMostStep, kMostStep));
     const V shaper_top = all(registers_.shaper_states - 1);
     const V below_shaper_half = all(registers_.shaper_states / 2 - 1);
     const V divider_top = all(registers_.divider_states - 1);
@@ -79,11 +109,11 @@ class DividerLrn final : public StreamCircuit {
     const History::Slot shaper_history = shaper_history_.on(time);
     const History::Slot divider_history = divider_history_.on(time);
     const std::int32_t span = span_;
-    const std::int32_t* const squares = squares_.data();
-    const std::int32_t* const dividends = bits_.data() + (span - 1) / 2;
-    std::int32_t* const shaper = shaper_.data();
-    std::int32_t* const divider = divider_.data();
-    std::int32_t* const quotients = quotients_.data();
+    const std::int16_t* const squares = squares_.data();
+    const std::int16_t* const dividends = bits_.data() + (span - 1) / 2;
+    std::int16_t* const shaper = shaper_.data();
+    std::int16_t* const divider = divider_.data();
+    std::int16_t* const quotients = quotients_.data();
     for (std::int64_t at = 0, end = bits_.size() - span + 1; at < end; at += kWidth) {
       V sum = intercept;
       for (std::int32_t tap = 0; tap < span; ++tap) sum = hn::Add(sum, load(squares + at + tap));
@@ -102,12 +132,12 @@ class DividerLrn final : public StreamCircuit {
   const Signals& input_;
   Signals& output_;
   Box wide_;
-  Signals bits_;
-  Signals previous_;
-  Signals squares_;
-  Signals quotients_;
-  Signals shaper_;
-  Signals divider_;
+  Registers bits_;
+  Registers previous_;
+  Registers squares_;
+  Registers quotients_;
+  Registers shaper_;
+  Registers divider_;
   History shaper_history_;
   History divider_history_;
 };

@@ -14,7 +14,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace scdcnn::stages::HWY_NAMESPACE {
 
-class NearMax final : public StreamCircuit {
+class NearMax final : public StreamCircuit, StateMachines<std::int32_t> {
  public:
   explicit NearMax(const StreamStep& step)
       : id_(step.stage.circuit),
@@ -30,11 +30,14 @@ class NearMax final : public StreamCircuit {
       ends_.push_back(taps_.size());
     }
     if (id_ != CircuitId::kCurrentSegment) return;
-    for (std::int32_t clock = 0; clock < segment_; ++clock) delayed_.emplace_back(input_.box());
+    packed_ = step.from_state_machine && segment_ <= kWordClocks;
+    for (std::int32_t clock = 0; clock < (packed_ ? 1 : segment_); ++clock)
+      delayed_.emplace_back(input_.box());
   }
 
   void clock(std::int32_t time) override {
     if (id_ == CircuitId::kEachClock) return forward_best(input_.data(), input_.data());
+    if (packed_) return clock_packed(time);
     if (id_ == CircuitId::kLeader) {
       forward_best(sums_.data(), input_.data());
       return add_input<false>(nullptr);
@@ -54,6 +57,28 @@ class NearMax final : public StreamCircuit {
   }
 
  private:
+  /// For current-segment on plain bits: a segment is one word, and the winner's word is forwarded.
+  void clock_packed(std::int32_t time) {
+    const V bit = all(static_cast<std::int32_t>(1U << time % segment_));
+    const std::int32_t* const input = input_.data();
+    std::int32_t* const words = delayed_.front().data();
+    std::int32_t* const winners = winners_.data();
+    std::int32_t* const output = output_.data();
+    for (std::int64_t at = 0, end = output_.size(); at < end; at += kWidth) {
+      store(signal_of(hn::TestBit(load(winners + at), bit)), output + at);
+    }
+    for (std::int64_t at = 0, end = input_.size(); at < end; at += kWidth) {
+      store(hn::Or(hn::AndNot(bit, load(words + at)),
+                   hn::IfThenElseZero(hn::Gt(load(input + at), all(0)), bit)),
+            words + at);
+    }
+    if ((time + 1) % segment_ != 0) return;
+    std::transform(words, words + input_.size(), sums_.data(),
+                   [](std::uint32_t word) HWY_ATTR { return __builtin_popcount(word); });
+    find_best(sums_.data(), winners,
+              [=](std::int32_t /*tap*/, std::int64_t at) HWY_ATTR { return load(words + at); });
+  }
+
   /// A pixel's last vector may reach into the next pixel, which is written after it.
   template <class Visit>
   HWY_INLINE void for_each_vector(Visit visit) const {
@@ -121,6 +146,7 @@ class NearMax final : public StreamCircuit {
   Signals& output_;
   Signals sums_;
   Signals winners_;
+  bool packed_ = false;
   std::vector<Signals> delayed_;
   /// Where each output pixel's taps lie in the input, and where its list ends.
   std::vector<std::int64_t> taps_;

@@ -18,59 +18,66 @@ HWY_BEFORE_NAMESPACE();
 namespace scdcnn::stages::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-using D = hn::ScalableTag<std::int32_t>;
-using V = hn::Vec<D>;
-using M = hn::Mask<D>;
-inline constexpr std::int64_t kWidth = hn::MaxLanes(D());
+/// The circuits' registers are of type T.
+template <class T>
+struct StateMachines {
+  using D = hn::ScalableTag<T>;
+  using V = hn::Vec<D>;
+  using M = hn::Mask<D>;
+  static constexpr std::int64_t kWidth = hn::MaxLanes(D());
 
-HWY_INLINE V load(const std::int32_t* from) { return hn::LoadU(D(), from); }
-HWY_INLINE void store(V vector, std::int32_t* to) { hn::StoreU(vector, D(), to); }
-HWY_INLINE V all(std::int32_t value) { return hn::Set(D(), value); }
-HWY_INLINE V signal_of(M bits) { return hn::IfThenElse(bits, all(1), all(-1)); }
+  static HWY_INLINE V load(const T* from) { return hn::LoadU(D(), from); }
+  static HWY_INLINE void store(V vector, T* to) { hn::StoreU(vector, D(), to); }
+  static HWY_INLINE V all(std::int32_t value) { return hn::Set(D(), static_cast<T>(value)); }
+  static HWY_INLINE V signal_of(M bits) { return hn::IfThenElse(bits, all(1), all(-1)); }
 
-/// Moves a counter that saturates at 0 and `top`, and returns its new state.
-HWY_INLINE V count(std::int32_t* state, V step, V top) {
-  const V moved = hn::Min(hn::Max(hn::Add(load(state), step), all(0)), top);
-  store(moved, state);
-  return moved;
-}
-
-/// SC-ReLU's memory of its last outputs, which start as zeros. While fewer than half of them are 1,
-/// it forces a 1.
-class History {
- public:
-  History(const Box& box, std::int32_t length) : length_(length), ones_(box) {
-    for (std::int32_t bit = 0; bit < length; bit += kWordClocks) words_.emplace_back(box);
+  /// Moves a counter that saturates at 0 and `top`, and returns its new state.
+  static HWY_INLINE V count(T* state, V step, V top) {
+    const V moved = hn::Min(hn::Max(hn::Add(load(state), step), all(0)), top);
+    store(moved, state);
+    return moved;
   }
 
-  /// The history on one clock.
-  struct Slot {
-    std::int32_t* ones;
-    std::int32_t* words;
-    std::int32_t bit;
-    std::int32_t half;
-
-    HWY_INLINE M pass(std::int64_t at, M wanted) const {
-      const V sum = load(ones + at);
-      const V word = load(words + at);
-      const M output = hn::Or(wanted, hn::Lt(sum, all(half)));
-      const V left = hn::IfThenElse(hn::TestBit(word, all(bit)), hn::Sub(sum, all(1)), sum);
-      store(hn::IfThenElse(output, hn::Add(left, all(1)), left), ones + at);
-      store(hn::IfThenElse(output, hn::Or(word, all(bit)), hn::AndNot(all(bit), word)), words + at);
-      return output;
+  /// SC-ReLU's memory of its last outputs, which start as zeros. While fewer than half of them are
+  /// 1, it forces a 1.
+  class History {
+   public:
+    History(const Box& box, std::int32_t length) : length_(length), ones_(box) {
+      for (std::int32_t bit = 0; bit < length; bit += kBits) words_.emplace_back(box);
     }
+
+    /// The history on one clock.
+    struct Slot {
+      T* ones;
+      T* words;
+      std::int32_t bit;
+      std::int32_t half;
+
+      HWY_INLINE M pass(std::int64_t at, M wanted) const {
+        const V sum = load(ones + at);
+        const V word = load(words + at);
+        const M output = hn::Or(wanted, hn::Lt(sum, all(half)));
+        const V left = hn::IfThenElse(hn::TestBit(word, all(bit)), hn::Sub(sum, all(1)), sum);
+        store(hn::IfThenElse(output, hn::Add(left, all(1)), left), ones + at);
+        store(hn::IfThenElse(output, hn::Or(word, all(bit)), hn::AndNot(all(bit), word)),
+              words + at);
+        return output;
+      }
+    };
+
+    Slot on(std::int32_t time) {
+      const std::int32_t place = time % length_;
+      return {ones_.data(), words_[place / kBits].data(),
+              static_cast<std::int32_t>(1U << place % kBits), (length_ + 1) / 2};
+    }
+
+   private:
+    static constexpr std::int32_t kBits = 8 * sizeof(T);
+
+    std::int32_t length_;
+    VectorArray<T> ones_;
+    std::vector<VectorArray<T>> words_;
   };
-
-  Slot on(std::int32_t time) {
-    const std::int32_t place = time % length_;
-    return {ones_.data(), words_[place / kWordClocks].data(),
-            static_cast<std::int32_t>(1U << place % kWordClocks), (length_ + 1) / 2};
-  }
-
- private:
-  std::int32_t length_;
-  Signals ones_;
-  std::vector<Signals> words_;
 };
 
 }  // namespace scdcnn::stages::HWY_NAMESPACE
