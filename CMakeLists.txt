@@ -33,6 +33,7 @@ scdcnn_publish(${SCDCNN_IP})
 if(SCDCNN_TOOLS)
   include(cmake/Dependencies.cmake)
   add_subdirectory(sw)
+  include(cmake/RiscV.cmake)
 endif()
 
 if(SCDCNN_INSTALL)

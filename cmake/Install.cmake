@@ -52,11 +52,18 @@ install(FILES ${PROJECT_BINARY_DIR}/package/scdcnn.pc DESTINATION ${CMAKE_INSTAL
 
 # The programs look for share/scdcnn beside their own folder, so these two names are fixed.
 install(DIRECTORY platform/example DESTINATION share/scdcnn)
+install(FILES models/interface/registers.rdl DESTINATION share/scdcnn)
 install(DIRECTORY docs DESTINATION share/doc/scdcnn)
 install(FILES README.md DESTINATION share/doc/scdcnn)
 if(SCDCNN_TOOLS)
   install(TARGETS scdcnn DESTINATION bin)
   install(DIRECTORY configs/ DESTINATION share/scdcnn)
+endif()
+# A component of its own, because Unicorn is under the GPL. `./dev build` does not build it.
+if(TARGET scdcnn-riscv)
+  install(TARGETS scdcnn-riscv DESTINATION bin COMPONENT riscv OPTIONAL)
+  install(FILES ${PROJECT_BINARY_DIR}/share/scdcnn-riscv/classify.elf
+    DESTINATION share/scdcnn-riscv COMPONENT riscv OPTIONAL)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -70,5 +77,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_MAIN_PACKAGE_NAME scdcnn)
   set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS "libsystemc-dev, libhwy-dev, libtbb-dev, pkg-config")
   set(CPACK_DEBIAN_MAIN_DESCRIPTION "The libraries and headers, and the scdcnn program.")
+  set(CPACK_DEBIAN_RISCV_PACKAGE_DEPENDS "scdcnn (= ${PROJECT_VERSION})")
+  set(CPACK_DEBIAN_RISCV_DESCRIPTION "The RISC-V platform, which links Unicorn, and its firmware.")
   include(CPack)
 endif()

@@ -48,6 +48,13 @@ if(NOT SCDCNN_SANITIZE)
   scdcnn_strict_warnings(bench)
   add_dependencies(bench scdcnn)
 
+  if(TARGET scdcnn-riscv)
+    scdcnn_firmware(probe ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/riscv/probe.c)
+    scdcnn_tests(riscv LINK scdcnn::onnx_builder Boost::json)
+    target_compile_definitions(test_riscv PRIVATE SCDCNN_RISCV_PROGRAM="$<TARGET_FILE:scdcnn-riscv>"
+      SCDCNN_PROBE_FIRMWARE="${CMAKE_CURRENT_BINARY_DIR}/probe.elf")
+    add_dependencies(test_riscv scdcnn scdcnn-riscv scdcnn_probe)
+  endif()
   if(SCDCNN_INSTALL)
     add_subdirectory(package)
   endif()

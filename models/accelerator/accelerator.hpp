@@ -8,7 +8,9 @@
 
 #include "scdcnn/accelerator/monitor.hpp"
 #include "scdcnn/accelerator/observer.hpp"
+#include "scdcnn/cost/technology.hpp"
 #include "scdcnn/interface/hardware.hpp"
+#include "scdcnn/interface/registers.h"
 
 namespace scdcnn {
 
@@ -21,7 +23,10 @@ class Accelerator : public sc_core::sc_module {
   /// Level-sensitive, active high.
   sc_core::sc_out<bool> interrupt{"interrupt"};
 
-  explicit Accelerator(const sc_core::sc_module_name& name, const Hardware& hardware = {});
+  /// `technology` prices the energy counters. Set the time resolution before making one. Throws
+  /// std::invalid_argument for settings that no machine can have.
+  explicit Accelerator(const sc_core::sc_module_name& name, const Hardware& hardware = {},
+                       const Technology& technology = default_technology());
   ~Accelerator() override;
 
   /// Makes the next jobs take their usual cycles without copying or computing any tensor.

@@ -1,27 +1,14 @@
 #include "scdcnn/accelerator/register_file.hpp"
 
 #include <cstring>
-#include <optional>
 
 #include "scdcnn/accelerator/process.hpp"
-#include "scdcnn/interface/image.h"
+#include "scdcnn/interface/register_table.hpp"
 
 namespace scdcnn {
 namespace {
 
-enum class Access { kRO, kRW, kWO, kW1C, kMASK };
-
-std::optional<Access> access_at(std::uint64_t offset) {
-  static constexpr std::pair<std::uint64_t, Access> kRegisters[] = {
-#define SCDCNN_X(name, offset, access, description) {(offset), Access::k##access},
-      SCDCNN_REGISTERS(SCDCNN_X)
-#undef SCDCNN_X
-  };
-  for (const auto& [at, access] : kRegisters) {
-    if (at == offset) return access;
-  }
-  return std::nullopt;
-}
+using registers::Access;
 
 /// The bits of the word that the payload's byte enables select.
 std::uint32_t enabled_bits(const tlm::tlm_generic_payload& payload) {
@@ -36,7 +23,8 @@ std::uint32_t enabled_bits(const tlm::tlm_generic_payload& payload) {
 }
 
 tlm::tlm_response_status check_access(const tlm::tlm_generic_payload& payload) {
-  if (!access_at(payload.get_address())) return tlm::TLM_ADDRESS_ERROR_RESPONSE;
+  const registers::Register* target = registers::find(payload.get_address());
+  if (target == nullptr) return tlm::TLM_ADDRESS_ERROR_RESPONSE;
   // Some processor models leave the streaming width at 0.
   const unsigned width = payload.get_streaming_width();
   if (payload.get_data_length() != 4 || (width != 0 && width < 4))
@@ -44,22 +32,22 @@ tlm::tlm_response_status check_access(const tlm::tlm_generic_payload& payload) {
   if (payload.get_byte_enable_ptr() != nullptr && payload.get_byte_enable_length() == 0) {
     return tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE;
   }
-  if (payload.is_write() && access_at(payload.get_address()) == Access::kRO) {
+  if (payload.is_write() && target->access == Access::kRO) {
     return tlm::TLM_COMMAND_ERROR_RESPONSE;
   }
   return tlm::TLM_OK_RESPONSE;
 }
 
-constexpr std::uint32_t kStatusFlags = SCDCNN_STATUS_DONE | SCDCNN_STATUS_ERROR;
-
 }  // namespace
 
-RegisterFile::RegisterFile(const sc_core::sc_module_name& name, Context& context)
-    : sc_module(name), context_(context) {
+RegisterFile::RegisterFile(const sc_core::sc_module_name& name, Context& context,
+                           const Technology& technology)
+    : sc_module(name), context_(context), counters_(context, technology) {
   socket.register_b_transport(this, &RegisterFile::b_transport);
   socket.register_transport_dbg(this, &RegisterFile::transport_dbg);
-  word(SCDCNN_REG_ID) = SCDCNN_ID;
-  word(SCDCNN_REG_FORMAT) = SCDCNN_IMAGE_FORMAT;
+  for (const registers::Register& entry : registers::kRegisters) {
+    word(entry.offset) = registers::constant_at(entry.offset).value_or(0);
+  }
   word(SCDCNN_REG_CAP_UNITS) = static_cast<std::uint32_t>(context.hardware.array.units);
   word(SCDCNN_REG_CAP_LANES) = static_cast<std::uint32_t>(context.hardware.array.lanes);
   word(SCDCNN_REG_CAP_SCRATCHPAD) = static_cast<std::uint32_t>(context.hardware.scratchpad.kib);
@@ -85,7 +73,7 @@ void RegisterFile::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_ti
   std::uint32_t data = 0;
   std::memcpy(&data, payload.get_data_ptr(), sizeof data);
   if (payload.is_write()) {
-    write(offset, data & mask, mask);
+    write(offset, data, mask & registers::writable_bits(offset));
     return;
   }
   data = (data & ~mask) | (word(offset) & mask);
@@ -101,25 +89,32 @@ unsigned RegisterFile::transport_dbg(tlm::tlm_generic_payload& payload) {
   return bytes;
 }
 
-void RegisterFile::write(std::uint32_t offset, std::uint32_t value, std::uint32_t mask) {
+void RegisterFile::write(std::uint32_t offset, std::uint32_t data, std::uint32_t mask) {
   if (reset.read()) return;
-  const bool busy = (word(SCDCNN_REG_STATUS) & SCDCNN_STATUS_BUSY) != 0;
-  if (offset == SCDCNN_REG_STATUS) {
-    word(offset) &= ~(value & kStatusFlags);
-  } else if (offset == SCDCNN_REG_IRQ_ENABLE) {
-    word(offset) = ((word(offset) & ~mask) | value) & kStatusFlags;
-  } else if (offset == SCDCNN_REG_CONTROL && (value & SCDCNN_CONTROL_RESET) != 0) {
-    apply_reset();
-  } else if (offset == SCDCNN_REG_CONTROL && (value & SCDCNN_CONTROL_START) == 0) {
-    return;
-  } else if (busy) {
-    raise(SCDCNN_ERROR_BUSY);
-  } else if (offset == SCDCNN_REG_CONTROL) {
-    start();
-  } else {
-    word(offset) = (word(offset) & ~mask) | value;
+  const std::uint32_t value = data & mask;
+  const std::uint32_t merged = (word(offset) & ~mask) | value;
+  switch (registers::find(offset)->access) {
+    case Access::kRO: break;
+    case Access::kW1C: word(offset) &= ~value; break;
+    case Access::kMASK: word(offset) = merged; break;
+    case Access::kRW:
+      if (admit()) word(offset) = merged;
+      break;
+    case Access::kWO:
+      if ((value & SCDCNN_CONTROL_RESET) != 0) {
+        apply_reset();
+      } else if ((value & SCDCNN_CONTROL_START) != 0 && admit()) {
+        start();
+      }
+      break;
   }
   changed_.notify(sc_core::SC_ZERO_TIME);
+}
+
+bool RegisterFile::admit() {
+  const bool busy = (word(SCDCNN_REG_STATUS) & SCDCNN_STATUS_BUSY) != 0;
+  if (busy) raise(SCDCNN_ERROR_BUSY);
+  return !busy;
 }
 
 void RegisterFile::start() {
@@ -142,8 +137,8 @@ Job RegisterFile::take_job() {
 void RegisterFile::finish_job(scdcnn_error error, std::uint32_t command, Cycles cycles) {
   if (cancelled_) return;
   word(SCDCNN_REG_STATUS) &= ~SCDCNN_STATUS_BUSY;
-  word(SCDCNN_REG_CYCLES_LO) = static_cast<std::uint32_t>(cycles);
-  word(SCDCNN_REG_CYCLES_HI) = static_cast<std::uint32_t>(cycles >> 32);
+  set_pair(SCDCNN_REG_CYCLES_LO, static_cast<std::uint64_t>(cycles));
+  for (const auto& [low, value] : counters_.read()) set_pair(low, value);
   if (error == SCDCNN_ERROR_NONE) {
     word(SCDCNN_REG_STATUS) |= SCDCNN_STATUS_DONE;
   } else {
@@ -159,7 +154,9 @@ void RegisterFile::raise(scdcnn_error error) {
 }
 
 void RegisterFile::apply_reset() {
-  std::fill(&word(SCDCNN_REG_CONTROL), words_.data() + words_.size(), 0);
+  for (const registers::Register& entry : registers::kRegisters) {
+    if (!registers::survives_reset(entry.offset)) word(entry.offset) = 0;
+  }
   started_ = false;
   cancelled_ = true;
   reset_event_.notify();

@@ -10,6 +10,7 @@
 #include <tlm>
 
 #include "scdcnn/accelerator/context.hpp"
+#include "scdcnn/accelerator/job_counters.hpp"
 #include "scdcnn/interface/registers.h"
 
 namespace scdcnn {
@@ -31,7 +32,7 @@ class RegisterFile : public sc_core::sc_module {
   sc_core::sc_in<bool> reset{"reset"};
   sc_core::sc_out<bool> interrupt{"interrupt"};
 
-  RegisterFile(const sc_core::sc_module_name& name, Context& context);
+  RegisterFile(const sc_core::sc_module_name& name, Context& context, const Technology& technology);
 
   /// Waits until software starts a job.
   Job take_job();
@@ -43,7 +44,9 @@ class RegisterFile : public sc_core::sc_module {
  private:
   void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   unsigned transport_dbg(tlm::tlm_generic_payload& payload);
-  void write(std::uint32_t offset, std::uint32_t value, std::uint32_t mask);
+  void write(std::uint32_t offset, std::uint32_t data, std::uint32_t mask);
+  /// Whether no job is running. If one is, it raises the error.
+  bool admit();
   void start();
   void raise(scdcnn_error error);
   void apply_reset();
@@ -53,8 +56,13 @@ class RegisterFile : public sc_core::sc_module {
   std::uint64_t address(std::uint32_t low) {
     return std::uint64_t{word(low + 4)} << 32 | word(low);
   }
+  void set_pair(std::uint32_t low, std::uint64_t value) {
+    word(low) = static_cast<std::uint32_t>(value);
+    word(low + 4) = static_cast<std::uint32_t>(value >> 32);
+  }
 
   Context& context_;
+  JobCounters counters_;
   std::array<std::uint32_t, SCDCNN_REGISTER_SPAN / 4> words_{};
   bool started_ = false;
   bool cancelled_ = false;

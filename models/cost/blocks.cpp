@@ -1,6 +1,6 @@
 #include "scdcnn/cost/blocks.hpp"
 
-#include "scdcnn/interface/registers.h"
+#include "scdcnn/interface/register_table.hpp"
 
 namespace scdcnn::blocks {
 
@@ -52,7 +52,7 @@ StageCells stage(const Command& command, std::int32_t index) {
 
 Cells sequencer() {
   constexpr double kLoopCounters = 8;
-  return cells::flip_flops(8.0 * (SCDCNN_REGISTER_SPAN + sizeof(Command))) +
+  return cells::flip_flops(32.0 * std::size(registers::kRegisters) + 8.0 * sizeof(Command)) +
          cells::accumulator(32) * kLoopCounters;
 }
 

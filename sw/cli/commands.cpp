@@ -24,9 +24,10 @@ std::string overview(const std::vector<Subcommand>& commands) {
       report::table(rows, 3));
 }
 
-void execute(const Subcommand& command, const std::vector<std::string>& words) {
+void execute(const std::string& typed, const Subcommand& command,
+             const std::vector<std::string>& words) {
   if (std::ranges::any_of(words, asks_for_help)) {
-    std::cout << fmt::format("usage: scdcnn {}{} [options]\n\n{}\n\n{}", command.name,
+    std::cout << fmt::format("usage: {}{} [options]\n\n{}\n\n{}", typed,
                              command.positional.empty() ? "" : " [" + command.positional + "]",
                              command.summary, describe(command.options));
     return;
@@ -37,15 +38,16 @@ void execute(const Subcommand& command, const std::vector<std::string>& words) {
 }
 
 int dispatch(const std::vector<std::string>& words) {
-  const std::vector<Subcommand> commands = {run_command(), inspect_command(), compile_command(),
-                                            config_command(), block_command()};
+  const std::vector<Subcommand> commands = {run_command(),     inspect_command(),
+                                            compile_command(), config_command(),
+                                            block_command(),   registers_command()};
   if (words.empty()) {
     std::cerr << overview(commands);
     return 2;
   }
   const auto command = std::ranges::find(commands, words[0], &Subcommand::name);
   if (command != commands.end()) {
-    execute(*command, {words.begin() + 1, words.end()});
+    execute("scdcnn " + command->name, *command, {words.begin() + 1, words.end()});
   } else if (asks_for_help(words[0]) || words[0] == "help") {
     std::cout << overview(commands);
   } else if (words[0] == "--version") {
@@ -56,13 +58,25 @@ int dispatch(const std::vector<std::string>& words) {
     throw InputError(fmt::format("unknown command '{}'; the nearest is '{}'", words[0],
                                  nearest(words[0], names)));
   }
-  if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
   return 0;
 }
 
-int fail(std::string_view cause, int status) {
-  std::cerr << "scdcnn: " << report::printable(cause) << '\n';
-  return status;
+/// Turns what `work` throws into a message and an exit status.
+int guarded(std::string_view program, const std::function<int()>& work) {
+  const auto fail = [program](std::string_view cause, int status) {
+    std::cerr << program << ": " << report::printable(cause) << '\n';
+    return status;
+  };
+  try {
+    const int status = work();
+    return std::cout.flush() ? status : fail("cannot write to standard output", 1);
+  } catch (const InputError& error) {
+    return fail(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", 1);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 1);
+  }
 }
 
 }  // namespace
@@ -77,15 +91,15 @@ void commit_and_list(files::OutputFolder& folder, const std::string& summary) {
 
 int main(const std::vector<std::string>& words) {
   files::clean_up_on_signals();
-  try {
-    return dispatch(words);
-  } catch (const InputError& error) {
-    return fail(error.what(), 2);
-  } catch (const std::bad_alloc&) {
-    return fail("out of memory", 1);
-  } catch (const std::exception& error) {
-    return fail(error.what(), 1);
-  }
+  return guarded("scdcnn", [&] { return dispatch(words); });
+}
+
+int main_of(const std::string& program, const Subcommand& command,
+            const std::vector<std::string>& words) {
+  return guarded(program, [&] {
+    execute(program, command, words);
+    return 0;
+  });
 }
 
 }  // namespace scdcnn::cli

@@ -22,6 +22,7 @@ Subcommand inspect_command();
 Subcommand compile_command();
 Subcommand config_command();
 Subcommand block_command();
+Subcommand registers_command();
 
 /// Commits the folder's files, and only then prints the summary and their names: a closed pipe must
 /// not cost the results.
@@ -29,5 +30,8 @@ void commit_and_list(files::OutputFolder& folder, const std::string& summary);
 
 /// The whole program. Returns the exit status: 0 done, 2 bad input or usage, 1 anything else.
 int main(const std::vector<std::string>& words);
+/// The same for a program of one command.
+int main_of(const std::string& program, const Subcommand& command,
+            const std::vector<std::string>& words);
 
 }  // namespace scdcnn::cli

@@ -39,7 +39,7 @@ enum scdcnn_error scdcnn_start(const struct scdcnn_device* device, const struct 
   put_address(device, SCDCNN_REG_WORK_LO, job->work);
   put(device, SCDCNN_REG_IMAGE_COUNT, job->images);
   put(device, SCDCNN_REG_IMAGE_INDEX, job->first_image);
-  put(device, SCDCNN_REG_IRQ_ENABLE, SCDCNN_STATUS_DONE | SCDCNN_STATUS_ERROR);
+  put(device, SCDCNN_REG_IRQ_ENABLE, SCDCNN_IRQ_ENABLE_DONE | SCDCNN_IRQ_ENABLE_ERROR);
   put(device, SCDCNN_REG_CONTROL, SCDCNN_CONTROL_START);
   return SCDCNN_ERROR_NONE;
 }
@@ -61,9 +61,13 @@ enum scdcnn_error scdcnn_wait(const struct scdcnn_device* device) {
   return seen & SCDCNN_STATUS_DONE ? SCDCNN_ERROR_NONE : SCDCNN_ERROR_NO_JOB;
 }
 
+uint64_t scdcnn_counter(const struct scdcnn_device* device, enum scdcnn_register low) {
+  const uint64_t high = get(device, low + 4);
+  return high << 32 | get(device, low);
+}
+
 uint64_t scdcnn_cycles(const struct scdcnn_device* device) {
-  const uint64_t high = get(device, SCDCNN_REG_CYCLES_HI);
-  return high << 32 | get(device, SCDCNN_REG_CYCLES_LO);
+  return scdcnn_counter(device, SCDCNN_REG_CYCLES_LO);
 }
 
 const char* scdcnn_error_text(enum scdcnn_error error) {

@@ -44,6 +44,8 @@ enum scdcnn_error scdcnn_start(const struct scdcnn_device* device, const struct 
 /* Waits for the job to end, and lowers the interrupt. */
 enum scdcnn_error scdcnn_wait(const struct scdcnn_device* device);
 
+/* Of the last job to end. A counter is named by its lower word, such as SCDCNN_REG_ENERGY_LO. */
+uint64_t scdcnn_counter(const struct scdcnn_device* device, enum scdcnn_register low);
 uint64_t scdcnn_cycles(const struct scdcnn_device* device);
 
 const char* scdcnn_error_text(enum scdcnn_error error);

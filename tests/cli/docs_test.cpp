@@ -1,8 +1,5 @@
 // The reference pages say what the code does.
-#include <fmt/core.h>
-
 #include "harness.hpp"
-#include "scdcnn/interface/registers.h"
 
 namespace scdcnn::test {
 namespace {
@@ -20,20 +17,13 @@ TEST(Docs, TheKeyTableIsTheProgramsOwn) {
   EXPECT_EQ(table_in("configuration.md", "| key | kind |"), execute({"config", "--keys"}).output);
 }
 
-TEST(Docs, TheRegisterTablesMatchTheHeader) {
-  std::string registers = "| offset | register | access | meaning |\n| --- | --- | --- | --- |\n";
-#define SCDCNN_X(name, offset, access, description) \
-  registers += fmt::format("| {:#04x} | `{}` | {} | {} |\n", offset, #name, #access, description);
-  SCDCNN_REGISTERS(SCDCNN_X)
-#undef SCDCNN_X
-  EXPECT_EQ(table_in("registers.md", "| offset | register |"), registers);
-
-  std::string errors = "| code | error | cause |\n| --- | --- | --- |\n";
-#define SCDCNN_X(name, code, description) \
-  errors += fmt::format("| {} | `{}` | {} |\n", code, #name, description);
-  SCDCNN_ERRORS(SCDCNN_X)
-#undef SCDCNN_X
-  EXPECT_EQ(table_in("registers.md", "| code | error |"), errors);
+TEST(Docs, TheRegisterTablesAndTheSystemRdlFileAreTheProgramsOwn) {
+  EXPECT_EQ(table_in("registers.md", "| offset | register |") + '\n' +
+                table_in("registers.md", "| register | bit |") + '\n' +
+                table_in("registers.md", "| code | error |"),
+            execute({"registers"}).output);
+  EXPECT_EQ(read_file(source_folder() / "models/interface/registers.rdl"),
+            execute({"registers", "--systemrdl"}).output);
 }
 
 TEST(Docs, EveryOptionAndEveryFieldOfTheReportIsDescribed) {

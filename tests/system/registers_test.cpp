@@ -1,5 +1,9 @@
 // The register file as a TLM target, the interrupt and the two resets.
+#include <bit>
+
 #include "harness.hpp"
+#include "scdcnn/interface/register_table.hpp"
+#include "scdcnn/run/ledger.hpp"
 
 namespace scdcnn::test {
 namespace {
@@ -62,6 +66,59 @@ TEST_F(Registers, NameTheHardware) {
     EXPECT_EQ(get(SCDCNN_REG_CAP_SCRATCHPAD), 1024);
     EXPECT_EQ(get(SCDCNN_REG_CAP_ADDRESS_BITS), 32);
   });
+}
+
+TEST_F(Registers, AllActAsTheirDescriptionSays) {
+  using registers::Access;
+  on_host([&] {
+    for (const registers::Register& entry : registers::kRegisters) {
+      SCOPED_TRACE(entry.name);
+      const std::uint32_t before = get(entry.offset);
+      EXPECT_EQ(before != 0, registers::survives_reset(entry.offset));
+      EXPECT_EQ(access(tlm::TLM_WRITE_COMMAND, entry.offset, ~0U) == tlm::TLM_OK_RESPONSE,
+                entry.access != Access::kRO);
+      const std::uint32_t kept = entry.access == Access::kMASK ? 6 : before;
+      EXPECT_EQ(get(entry.offset), entry.access == Access::kRW ? ~0U : kept);
+      scdcnn_reset(device());
+      EXPECT_EQ(get(entry.offset), before);
+    }
+  });
+}
+
+TEST(Counters, HoldWhatTheReportGivesForTheLastJob) {
+  const Compiled compiled = Compiled(example_layer()).fill();
+  Bench bench(compiled);
+  bench.time(2);
+  bench.outputs();
+  run::Ledger ledger(compiled.network, compiled.request.config);
+  ledger.set_latency(bench.statistics());
+  ledger.add(bench.statistics());
+  const run::Results report = ledger.results();
+  bench.on_host([&] {
+    const auto counter = [&](scdcnn_register low) { return scdcnn_counter(bench.device(), low); };
+    EXPECT_EQ(counter(SCDCNN_REG_CYCLES_LO), report.latency_cycles);
+    EXPECT_EQ(counter(SCDCNN_REG_STALL_CYCLES_LO), report.layers[0].stalls);
+    EXPECT_EQ(counter(SCDCNN_REG_BYTES_WRITTEN_LO), 8 * 8 * 16 * 2);
+    EXPECT_EQ(counter(SCDCNN_REG_BYTES_READ_LO), report.layers[0].bytes - 8 * 8 * 16 * 2);
+    EXPECT_EQ(counter(SCDCNN_REG_BIT_MACS_LO), 8 * 8 * 16 * 72 * 64);
+    EXPECT_EQ(counter(SCDCNN_REG_ENERGY_LO), std::llround(report.layers[0].joules * 1e12));
+    EXPECT_EQ(counter(SCDCNN_REG_LEAKAGE_LO), std::llround(report.leakage_joules * 1e12));
+    scdcnn_reset(bench.device());
+    EXPECT_EQ(counter(SCDCNN_REG_ENERGY_LO), 0);
+  });
+}
+
+TEST(Accelerator, HasTheDefaultTechnologyFileBuiltIn) {
+  using Prices = std::array<double, sizeof(Technology) / sizeof(double)>;
+  EXPECT_EQ(std::bit_cast<Prices>(default_technology()),
+            std::bit_cast<Prices>(config::load("sobol").technology));
+}
+
+TEST(Accelerator, RefusesImpossibleHardware) {
+  Hardware hardware;
+  hardware.dma.outstanding = 0;
+  EXPECT_THAT([&] { Accelerator("accelerator", hardware); },
+              testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr("dma.outstanding")));
 }
 
 TEST_F(Registers, AnswerBadAccessesWithErrors) {
