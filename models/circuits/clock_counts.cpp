@@ -90,9 +90,12 @@ class ArrayKernel final : public StreamCircuit {
   void clock(std::int32_t time) override {
     const bool mux = format_.adder == Adder::kMux;
     const std::int32_t all_agree = product_ == Product::kSignedAnd ? 0 : (mux ? 1 : fan_in_);
-    std::ranges::transform(offsets_, bases_.begin(),
-                           [=, bits = format_.level_bits()](std::int32_t offset)
-                               HWY_ATTR { return all_agree + spread(offset, time, bits); });
+    const int bits = format_.level_bits();
+    const std::int32_t* const offsets = offsets_.data();
+    std::int32_t* HWY_RESTRICT const bases = bases_.data();
+    for (std::int32_t filter = 0, end = weights_.rows(); filter < end; ++filter) {
+      bases[filter] = all_agree + spread(offsets[filter], time, bits);
+    }
     const Operands operands{inputs_.clock(time), inputs_.marks(),           weights_.clock(time),
                             weights_.marks(),    arrangement_.paired_words, inputs_.words()};
     if (mux) return multiply<Product::kGatedXnor>(select_lane(operands));

@@ -78,8 +78,7 @@ std::vector<Line> fit_channel_lines(std::span<const float> x, std::span<const fl
   constexpr double kPriorImages = 2;
   const auto channels = static_cast<std::size_t>(box.channels.size());
   const auto samples = static_cast<std::size_t>(box.pixels());
-  // A slope needs several samples even to be a guess.
-  if (samples < 8) return std::vector<Line>(channels, prior);
+  if (box.pixels() < kFewestLineSamples) return std::vector<Line>(channels, prior);
   const double trust =
       1 / (1 + kPriorSamples / static_cast<double>(samples) + kPriorImages / box.images.size());
   std::vector<Line> lines(channels);

@@ -27,6 +27,9 @@ struct Line {
 /// The line with the least squared error.
 Line fit_line(std::span<const float> x, std::span<const float> y, bool clamped);
 
+/// A slope needs several samples even to be a guess.
+inline constexpr std::int64_t kFewestLineSamples = 8;
+
 /// A line for each channel of two tensors. With few samples or images most of a fit is chance, so
 /// each leans towards `prior`.
 std::vector<Line> fit_channel_lines(std::span<const float> x, std::span<const float> y,

@@ -18,7 +18,7 @@ constexpr double kStateNoise = 0.01;
 /// How much of a count's deviation an activation's span may take.
 constexpr double kSpanPerDeviation = 0.6;
 /// The bit-MACs that one step of the search may take.
-constexpr double kTrialWork = 1e10;
+constexpr double kTrialWork = 2e9;
 
 std::optional<std::int32_t> find_stream_stage(const Command& command, StageKind kind) {
   for (std::int32_t index = 0; index < command.stream_stages(); ++index) {
@@ -70,7 +70,8 @@ class StreamFit {
   Values run() {
     if (command_.convolves() && command_.format.adder != Adder::kExact) cancel_zero_inputs();
     if (!activation_ && !lrn_) return correct_lines(command_.stream_stages());
-    if (activation_ && fitted_ && (command_.convolves() || *activation_ > 0)) {
+    if (activation_ && fitted_ && (command_.convolves() || *activation_ > 0) &&
+        whole_box(*activation_).pixels() >= kFewestLineSamples) {
       correct_lines(*activation_);
     }
 
@@ -189,7 +190,7 @@ class StreamFit {
     const double work_per_output = static_cast<double>(whole_box(0).size()) /
                                    static_cast<double>(box.size()) * command_.format.length *
                                    static_cast<double>(command_.fan_in() + 256);
-    const double outputs = std::clamp(kTrialWork / work_per_output, 1024.0, 8192.0);
+    const double outputs = std::clamp(kTrialWork / work_per_output, 512.0, 8192.0);
     const std::int32_t channels =
         std::max(64, whole(outputs / static_cast<double>(box.pixels()), 1, INT32_MAX));
     box.channels = Range{0, channels}.within(box.channels.end);
