@@ -34,3 +34,20 @@ target_link_libraries(scdcnn_cli PRIVATE scdcnn::block)
 add_executable(scdcnn main.cpp)
 target_link_libraries(scdcnn PRIVATE scdcnn::cli)
 scdcnn_strict_warnings(scdcnn)
+
+# The trainer. Its time goes to LibTorch's kernels and to the circuits, so its own code is built
+# for a short compilation: lightly optimised, with LibTorch's headers read once.
+if(Torch_FOUND)
+  scdcnn_part(onnx_writer PUBLIC scdcnn::graph PRIVATE onnx_proto)
+  scdcnn_part(learn PUBLIC scdcnn::graph PRIVATE torch)
+  scdcnn_part(train PUBLIC scdcnn::cli scdcnn::learn
+    PRIVATE scdcnn::import scdcnn::onnx_writer scdcnn::plot fmt::fmt ZLIB::ZLIB)
+  foreach(part onnx_writer learn train)
+    set_target_properties(scdcnn_${part} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    target_compile_options(scdcnn_${part} PRIVATE -O1 -g0)
+  endforeach()
+  add_executable(scdcnn-train train/main.cpp)
+  target_link_libraries(scdcnn-train PRIVATE scdcnn::train)
+  scdcnn_strict_warnings(scdcnn-train)
+  add_dependencies(scdcnn-train scdcnn)
+endif()

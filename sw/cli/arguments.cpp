@@ -100,6 +100,17 @@ std::optional<std::int64_t> Arguments::whole(const std::string& name, std::int64
   return static_cast<std::int64_t>(domain.parse("--" + name, values_.at(name).front()));
 }
 
+std::vector<std::string> Arguments::words(const std::vector<Option>& options) const {
+  std::vector<std::string> result;
+  for (const Option& option : options) {
+    for (const std::string& value : all(option.name)) {
+      result.push_back("--" + option.name);
+      if (!option.value.empty()) result.push_back(value);
+    }
+  }
+  return result;
+}
+
 std::string describe(const std::vector<Option>& options) {
   std::ostringstream text;
   text << declare(options);

@@ -31,6 +31,8 @@ class Arguments {
   std::vector<std::string> list(const std::string& name) const;
   std::optional<std::int64_t> whole(const std::string& name, std::int64_t low,
                                     std::int64_t high) const;
+  /// What was given of these options, as words to type again.
+  std::vector<std::string> words(const std::vector<Option>& options) const;
 
  private:
   std::map<std::string, std::vector<std::string>> values_;

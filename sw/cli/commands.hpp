@@ -22,6 +22,7 @@ Subcommand inspect_command();
 Subcommand compile_command();
 Subcommand config_command();
 Subcommand block_command();
+Subcommand train_command();
 Subcommand registers_command();
 
 /// Commits the folder's files, and only then prints the summary and their names: a closed pipe must

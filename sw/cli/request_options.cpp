@@ -17,6 +17,8 @@ void read_numbers(const Arguments& arguments, const std::string& name, double lo
   for (const std::string& part : arguments.list(name)) numbers.push_back(real(name, part, low));
 }
 
+}  // namespace
+
 data::Preprocessing read_preprocessing(const Arguments& arguments) {
   constexpr std::int64_t kLongestSide = 1 << 15;
   data::Preprocessing steps;
@@ -33,25 +35,28 @@ data::Preprocessing read_preprocessing(const Arguments& arguments) {
   return steps;
 }
 
-}  // namespace
-
 Options config_options() {
   return {{"config", "PRESET|FILE", "the configuration (default: sobol)"},
           {"set", "KEY=VALUE", "changes one key; may be repeated", true}};
 }
 
-Options data_options() {
-  return {{"data", "PATH", "a data file, or a folder, of which the test split is taken"},
-          {"calibration", "PATH",
-           "images to choose scales from (default: the data's training split, else the data)"},
-          {"input-range", "1|255", "pixels are scaled to run from 0 to this (default: 1)"},
+Options preprocessing_options() {
+  return {{"input-range", "1|255", "pixels are scaled to run from 0 to this (default: 1)"},
           {"bgr", "", "then put in blue, green, red order"},
           {"mean", "A[,B,C]", "then this is subtracted"},
           {"std", "A[,B,C]", "and they are divided by this"},
           {"resize", "N", "scales each image's shorter side to N"},
-          {"crop", "N", "keeps the central N by N pixels"},
-          {"random-weights", "", "replaces the network's weights with seeded ones"},
-          {"seed", "N", "for generators, random weights and synthetic images (default: 1)"}};
+          {"crop", "N", "keeps the central N by N pixels"}};
+}
+
+Options data_options() {
+  return join(
+      {{{"data", "PATH", "a data file, or a folder, of which the test split is taken"},
+        {"calibration", "PATH",
+         "images to choose scales from (default: the data's training split, else the data)"}},
+       preprocessing_options(),
+       {{"random-weights", "", "replaces the network's weights with seeded ones"},
+        {"seed", "N", "for generators, random weights and synthetic images (default: 1)"}}});
 }
 
 Options work_options() {

@@ -13,6 +13,7 @@ namespace scdcnn::cli {
 using Options = std::vector<Option>;
 
 Options config_options();
+Options preprocessing_options();
 /// Data, calibration, preprocessing, weights and seed.
 Options data_options();
 /// The output folder and the threads.
@@ -20,6 +21,7 @@ Options work_options();
 Options join(std::initializer_list<Options> groups);
 
 config::Config read_config(const Arguments& arguments);
+data::Preprocessing read_preprocessing(const Arguments& arguments);
 /// Without a MODEL, it names the built-in network; without data as well, the built-in sample.
 run::Request read_request(const Arguments& arguments);
 std::filesystem::path read_folder(const Arguments& arguments);

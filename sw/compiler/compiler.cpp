@@ -41,8 +41,8 @@ scdcnn_tensor describe_tensor(const Operand& operand, double range) {
           static_cast<float>(range / (operand.format.highest() + 1))};
 }
 
-void write_header_and_commands(Program& program, double input_range) {
-  program.header.input = describe_tensor(program.commands.front().input, input_range);
+void write_header_and_commands(Program& program) {
+  program.header.input = describe_tensor(program.commands.front().input, program.input_range);
   program.header.output =
       describe_tensor(program.commands.back().output, program.layers.back().output_range);
   const std::size_t command_bytes = program.commands.size() * sizeof(Command);
@@ -91,7 +91,7 @@ Program plan(const graph::Graph& graph, const Settings& settings, std::uint64_t 
   header.commands = static_cast<std::uint32_t>(program.commands.size());
   place(program, graph, settings);
   lay_out_image(program);
-  write_header_and_commands(program, 1);
+  write_header_and_commands(program);
   return program;
 }
 
@@ -126,7 +126,8 @@ void fill(Program& program, const graph::Graph& graph, const Calibration& calibr
     }
   }
   for (Layer& layer : program.layers) layer.output_range = ranges[layer.output()];
-  write_header_and_commands(program, ranges.front());
+  program.input_range = ranges.front();
+  write_header_and_commands(program);
 }
 
 }  // namespace scdcnn::compiler

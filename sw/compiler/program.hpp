@@ -45,6 +45,8 @@ struct Program {
   Scaling scaling = Scaling::kFitted;
   /// Whether the float network rounds its activations.
   bool quantized = false;
+  /// The real number that the value kOne stands for in the input.
+  double input_range = 1;
   scdcnn_image_header header{};
   std::vector<Layer> layers;
   std::vector<Command> commands;

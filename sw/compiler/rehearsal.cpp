@@ -75,9 +75,8 @@ void Rehearsal::run(std::size_t index) {
                        Box::whole(command.shape_before(command.stream_stages()), images_)));
 }
 
-std::vector<float> Rehearsal::output() {
-  const Layer& layer = program_.layers.back();
-  const TensorView last = view(layer.output(), program_.commands.back().output);
+std::vector<float> Rehearsal::output(const Layer& layer) {
+  const TensorView last = view(layer.output(), program_.commands[layer.first_command].output);
   std::vector<std::int32_t> values(static_cast<std::size_t>(last.stored.size()));
   last.format.decode(last.data, std::ssize(values), values.data());
   std::vector<float> numbers(values.size());

@@ -29,8 +29,9 @@ class Rehearsal {
   void run(std::size_t index);
   void forget(graph::NodeId node) { codes_.erase(node); }
 
-  /// The last tensor, as real numbers.
-  std::vector<float> output();
+  /// The last layer's tensor, or another's, as real numbers.
+  std::vector<float> output() { return output(program_.layers.back()); }
+  std::vector<float> output(const Layer& layer);
 
  private:
   TensorView view(graph::NodeId node, const Operand& operand);

@@ -19,28 +19,6 @@ namespace fs = std::filesystem;
 constexpr std::string_view kLayerPrefix = "layers.";
 constexpr std::size_t kMostNestedFiles = 16;
 
-std::vector<std::string> shipped_names(std::string_view shelf) {
-  std::vector<std::string> names;
-  for (const fs::directory_entry& file : fs::directory_iterator(files::shipped_folder() / shelf)) {
-    names.push_back(file.path().stem());
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
-/// A shipped file's name wins over a file of that name, which "./" reaches.
-fs::path locate(const std::string& name, std::string_view shelf, const fs::path& folder) {
-  const std::vector<std::string> names = shipped_names(shelf);
-  if (std::ranges::count(names, name) != 0) {
-    return files::shipped_folder() / shelf / (name + ".json");
-  }
-  if (std::error_code unknown; !name.empty() && fs::exists(folder / name, unknown)) {
-    return folder / name;
-  }
-  throw InputError(fmt::format("'{}' is neither a file nor one of {}", (folder / name).string(),
-                               fmt::join(names, ", ")));
-}
-
 template <class Target>
 std::vector<std::string> names_of(const std::vector<Key<Target>>& table) {
   std::vector<std::string> names;
@@ -115,6 +93,27 @@ class Loader {
 };
 
 }  // namespace
+
+std::vector<std::string> shipped_names(std::string_view shelf) {
+  std::vector<std::string> names;
+  for (const fs::directory_entry& file : fs::directory_iterator(files::shipped_folder() / shelf)) {
+    names.push_back(file.path().stem());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+fs::path locate(const std::string& name, std::string_view shelf, const fs::path& folder) {
+  const std::vector<std::string> names = shipped_names(shelf);
+  if (std::ranges::count(names, name) != 0) {
+    return files::shipped_folder() / shelf / (name + ".json");
+  }
+  if (std::error_code unknown; !name.empty() && fs::exists(folder / name, unknown)) {
+    return folder / name;
+  }
+  throw InputError(fmt::format("'{}' is neither a file nor one of {}", (folder / name).string(),
+                               fmt::join(names, ", ")));
+}
 
 compiler::Settings Config::compiler_settings() const {
   compiler::Settings settings{hardware, batch, value_bits, numerics, {}};

@@ -16,4 +16,12 @@ struct Entry {
 /// Throws InputError, with the line, for bad syntax, a list, null, or a key that comes twice.
 std::vector<Entry> read_entries(const std::filesystem::path& file);
 
+/// The files in one folder of configs/, such as "presets", without their ".json".
+std::vector<std::string> shipped_names(std::string_view shelf);
+
+/// A shipped file, or else one in `folder`. A shipped file's name wins over a file of that name,
+/// which "./" reaches. Throws InputError if there is neither.
+std::filesystem::path locate(const std::string& name, std::string_view shelf,
+                             const std::filesystem::path& folder);
+
 }  // namespace scdcnn::config

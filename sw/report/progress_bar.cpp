@@ -23,9 +23,9 @@ void ProgressBar::show(std::int64_t done, std::int64_t total) {
   if (!start_) start_ = next_drawing_ = now;
   if (now < next_drawing_) return;
   next_drawing_ = now + std::chrono::milliseconds(100);
-  terminal_ << fmt::format("{}[{:{}}] {} of {} images", kClearLine,
+  terminal_ << fmt::format("{}[{:{}}] {} of {} {}", kClearLine,
                            std::string(static_cast<std::size_t>(kBarWidth * done / total), '#'),
-                           kBarWidth, grouped(done), grouped(total));
+                           kBarWidth, grouped(done), grouped(total), unit_);
   if (done > 0) {
     const std::int64_t left =
         std::llround(std::chrono::duration<double>(now - *start_).count() *

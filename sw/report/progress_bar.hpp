@@ -5,12 +5,14 @@
 #include <cstdint>
 #include <optional>
 #include <ostream>
+#include <string>
 
 namespace scdcnn::report {
 
 class ProgressBar {
  public:
-  explicit ProgressBar(std::ostream& terminal) : terminal_(terminal) {}
+  explicit ProgressBar(std::ostream& terminal, std::string unit = "images")
+      : terminal_(terminal), unit_(std::move(unit)) {}
   /// Clears the line.
   ~ProgressBar();
   ProgressBar(const ProgressBar&) = delete;
@@ -23,6 +25,7 @@ class ProgressBar {
   using Clock = std::chrono::steady_clock;
 
   std::ostream& terminal_;
+  std::string unit_;
   std::optional<Clock::time_point> start_;
   Clock::time_point next_drawing_;
 };

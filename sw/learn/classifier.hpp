@@ -1,0 +1,51 @@
+// Trains the convolutions of a graph. A layer can follow the measured response of its circuits in
+// place of its float function.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "scdcnn/graph/graph.hpp"
+#include "scdcnn/learn/learner.hpp"
+
+namespace scdcnn::learn {
+
+/// What one layer's circuits took and gave, for the same whole images.
+struct Observation {
+  /// Each node but the first reads the one before.
+  std::vector<graph::NodeId> nodes;
+  /// Of the first node.
+  std::vector<std::vector<float>> inputs;
+  std::vector<float> outputs;
+};
+
+class Classifier : public Learner {
+ public:
+  /// The graph's Dropout nodes need their masks. Its weights are those for inference, under either
+  /// scaling. Throws InputError if the weights cannot take the scaling.
+  Classifier(graph::Graph graph, DropoutScaling scaling, const Optimiser& optimiser,
+             std::uint64_t seed);
+  ~Classifier() override;
+
+  /// `first` counts the images trained on so far. Masks and noise depend on it.
+  Tally learn(std::span<const float> images, std::span<const std::int32_t> labels,
+              std::int64_t first, double rate);
+  /// Without dropout.
+  Tally judge(std::span<const float> images, std::span<const std::int32_t> labels,
+              std::int64_t first);
+
+  /// From now on, the layer gives the observed curve, and `noise` times the observed noise while
+  /// it learns.
+  void follow(const Observation& observation, double noise);
+  /// Limits each weight to `crest` times its filter's root mean square.
+  void clip_weights(double crest);
+
+  /// With the weights for inference.
+  graph::Graph graph() const;
+
+ private:
+  class Network;
+  std::unique_ptr<Network> network_;
+};
+
+}  // namespace scdcnn::learn

@@ -1,0 +1,39 @@
+// The LibTorch side of the learners.
+#pragma once
+
+#include <ATen/ATen.h>
+#include <torch/optim/optimizer.h>
+
+#include <span>
+#include <vector>
+
+#include "scdcnn/circuits/dropout_mask.hpp"
+#include "scdcnn/learn/learner.hpp"
+
+namespace scdcnn::learn {
+
+using at::Tensor;
+
+struct Parameters {
+  std::vector<Tensor> tensors;
+  Optimiser settings;
+  std::unique_ptr<torch::optim::Optimizer> optimiser;
+
+  Tensor add(Tensor values) { return tensors.emplace_back(std::move(values)).requires_grad_(); }
+  /// Called once, after the last `add`.
+  void optimise_with(const Optimiser& how);
+  /// Counts the scores, a row for each label, without learning.
+  static Tally judge(const Tensor& scores, std::span<const std::int32_t> labels);
+  /// Also takes one step down the mean cross entropy.
+  Tally descend(const Tensor& scores, std::span<const std::int32_t> labels, double rate);
+};
+
+Tensor to_tensor(std::span<const float> values, at::IntArrayRef sizes);
+std::vector<float> to_vector(const Tensor& tensor);
+
+/// The controller's masks, a row for each of `count` inputs from `first` on. A kept neuron has
+/// `kept`, and a dropped one 0.
+Tensor mask_rows(const DropoutMask& mask, std::int64_t first, std::int64_t count,
+                 std::int64_t neurons, double kept);
+
+}  // namespace scdcnn::learn

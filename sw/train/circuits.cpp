@@ -1,0 +1,84 @@
+#include "scdcnn/train/circuits.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "scdcnn/compiler/compiler.hpp"
+#include "scdcnn/compiler/rehearsal.hpp"
+#include "scdcnn/graph/dropout.hpp"
+#include "scdcnn/graph/reference.hpp"
+
+namespace scdcnn::train {
+namespace {
+
+compiler::Rehearsal rehearse(const compiler::Program& program, std::span<const float> images) {
+  compiler::Rehearsal rehearsal(program, images, program.input_range);
+  for (std::size_t index = 0; index < program.commands.size(); ++index) rehearsal.run(index);
+  return rehearsal;
+}
+
+/// Dropout nodes have no place on the accelerator, so the two graphs number their nodes apart.
+graph::NodeId node_named(const graph::Graph& graph, const std::string& name) {
+  return std::ranges::find(graph.nodes, name, &graph::Node::name) - graph.nodes.begin();
+}
+
+}  // namespace
+
+void bound_rectifiers(graph::Graph& graph, std::span<const float> images, double share) {
+  const graph::Graph plain = graph::without_dropout(graph);
+  graph::evaluate(plain, images, [&](graph::NodeId id, std::span<const float> tensor) {
+    graph::Node& node = graph.nodes[node_named(graph, plain.nodes[id].name)];
+    auto* op = std::get_if<graph::Activation>(&node.operation);
+    if (op == nullptr || op->kind != graph::Activation::Kind::kClip || op->low != 0 ||
+        !std::isinf(op->high)) {
+      return;
+    }
+    std::vector<float> positive;
+    std::ranges::copy_if(tensor, std::back_inserter(positive), [](float x) { return x > 0; });
+    if (positive.empty()) return;
+    const auto bound =
+        positive.begin() + static_cast<std::int64_t>(share * static_cast<double>(positive.size()));
+    std::ranges::nth_element(positive, bound, std::greater());
+    op->high = *bound;
+  });
+}
+
+std::vector<learn::Observation> observe_circuits(const graph::Graph& graph,
+                                                 const run::Request& request,
+                                                 std::span<const float> images) {
+  const graph::Graph plain = graph::without_dropout(graph);
+  compiler::Program program =
+      compiler::plan(plain, request.config.compiler_settings(), request.seed);
+  const std::size_t each = plain.input_shape().size();
+  const std::size_t half = images.size() / each / 2 * each;
+  compiler::Calibration calibration(plain);
+  calibration.add(images);
+  calibration.keep(images.first(half));
+  compiler::fill(program, plain, calibration);
+
+  // The compiler's fit flatters the images that it was made on.
+  const std::span<const float> unseen = images.subspan(half);
+  compiler::Rehearsal rehearsal = rehearse(program, unseen);
+  std::vector<std::vector<float>> tensors(plain.nodes.size());
+  tensors[0].assign(unseen.begin(), unseen.end());
+  std::vector<learn::Observation> observations;
+  for (const compiler::Layer& layer : program.layers) {
+    tensors[layer.output()] = rehearsal.output(layer);
+    if (!program.commands[layer.first_command].makes_streams()) continue;
+    learn::Observation& seen = observations.emplace_back();
+    for (const graph::NodeId id : layer.nodes) {
+      seen.nodes.push_back(node_named(graph, plain.nodes[id].name));
+    }
+    for (const graph::NodeId id : plain.nodes[layer.head()].inputs) {
+      seen.inputs.push_back(tensors[id]);
+    }
+    seen.outputs = tensors[layer.output()];
+  }
+  return observations;
+}
+
+std::vector<float> run_circuits(const compiler::Program& program, std::span<const float> images) {
+  return rehearse(program, images).output(program.layers.back());
+}
+
+}  // namespace scdcnn::train

@@ -1,0 +1,27 @@
+// Where training meets the hardware: it compiles the current weights and runs the real circuits.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "scdcnn/compiler/program.hpp"
+#include "scdcnn/learn/classifier.hpp"
+#include "scdcnn/run/request.hpp"
+
+namespace scdcnn::train {
+
+/// Streams have a range, and their noise grows with it. This gives each ReLU that has no upper
+/// bound one that `share` of its positive outputs pass on `images`. The bound is part of the
+/// network, so the compiler finds the range that was trained for.
+void bound_rectifiers(graph::Graph& graph, std::span<const float> images, double share);
+
+/// Compiles the graph on the first half of the images, and runs the second half. Returns what each
+/// layer that makes streams took and gave.
+std::vector<learn::Observation> observe_circuits(const graph::Graph& graph,
+                                                 const run::Request& request,
+                                                 std::span<const float> images);
+
+/// The last tensor of each image, as the accelerator gives it.
+std::vector<float> run_circuits(const compiler::Program& program, std::span<const float> images);
+
+}  // namespace scdcnn::train
