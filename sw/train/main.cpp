@@ -11,5 +11,5 @@ int main(int count, char** words) {
   scdcnn::cli::Subcommand command = scdcnn::cli::train_command();
   command.execute = scdcnn::train::execute;
   scdcnn::files::clean_up_on_signals();
-  return scdcnn::cli::main_of("scdcnn", command, {words + 1, words + count});
+  return scdcnn::cli::main_of("scdcnn train", command, {words + 1, words + count});
 }
