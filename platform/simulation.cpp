@@ -48,7 +48,8 @@ Simulation::Simulation(const Hardware& hardware, std::span<const std::uint8_t> i
 
 Simulation::~Simulation() = default;
 
-std::vector<float> Simulation::run(std::span<const float> inputs, std::int64_t first_image) {
+std::vector<float> Simulation::run(std::span<const float> inputs, std::int64_t first_image,
+                                   std::int32_t pass) {
   const std::uint64_t images = inputs.size() / scdcnn_tensor_elements(&header_.input);
   std::vector<std::uint8_t> codes(images * scdcnn_tensor_bytes(&header_.input));
   scdcnn_encode(&header_.input, inputs.data(), inputs.size(), codes.data());
@@ -58,7 +59,7 @@ std::vector<float> Simulation::run(std::span<const float> inputs, std::int64_t f
   host.execute([&] {
     host.write(job_.input, codes);
     codes = std::vector<std::uint8_t>(images * scdcnn_tensor_bytes(&header_.output));
-    run_job(images, first_image);
+    run_job(images, first_image, pass);
     host.read(job_.output, codes);
   });
   std::vector<float> outputs(images * scdcnn_tensor_elements(&header_.output));
@@ -66,14 +67,15 @@ std::vector<float> Simulation::run(std::span<const float> inputs, std::int64_t f
   return outputs;
 }
 
-void Simulation::time(std::int32_t images) {
+void Simulation::time(std::int32_t images, std::int32_t pass) {
   system_->accelerator.set_timing_only(true);
-  system_->host.execute([&] { run_job(static_cast<std::uint64_t>(images), 0); });
+  system_->host.execute([&] { run_job(static_cast<std::uint64_t>(images), 0, pass); });
 }
 
-void Simulation::run_job(std::uint64_t images, std::int64_t first_image) {
+void Simulation::run_job(std::uint64_t images, std::int64_t first_image, std::int32_t pass) {
   job_.images = static_cast<std::uint32_t>(images);
   job_.first_image = static_cast<std::uint32_t>(first_image);
+  job_.pass = static_cast<std::uint32_t>(pass);
   require_success(scdcnn_start(system_->host.device(), &job_));
   require_success(scdcnn_wait(system_->host.device()));
 }

@@ -22,9 +22,10 @@ class Simulation {
   ~Simulation();
 
   /// Runs one job on whole HWC images, and returns their output tensors.
-  std::vector<float> run(std::span<const float> inputs, std::int64_t first_image);
+  std::vector<float> run(std::span<const float> inputs, std::int64_t first_image,
+                         std::int32_t pass = 0);
   /// Runs one job with no data.
-  void time(std::int32_t images);
+  void time(std::int32_t images, std::int32_t pass = 0);
   /// Of the latest job.
   const JobStatistics& statistics() const;
 
@@ -35,7 +36,7 @@ class Simulation {
   const scdcnn_job& addresses() const { return job_; }
 
  private:
-  void run_job(std::uint64_t images, std::int64_t first_image);
+  void run_job(std::uint64_t images, std::int64_t first_image, std::int32_t pass);
 
   scdcnn_image_header header_{};
   scdcnn_job job_{};

@@ -1,5 +1,6 @@
 #include "scdcnn/traces/vcd_trace.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace scdcnn::traces {
@@ -17,6 +18,10 @@ VcdTrace::VcdTrace(std::ostream& stream, const Hardware& hardware)
       layer_ = writer_.declare("layer", 32);
       tile_ = writer_.declare("tile", 64);
       stalled_ = writer_.declare("stalled", 1);
+    } else if (static_cast<Unit>(index) == Unit::kDropout) {
+      drawing_ = writer_.declare("drawing", 1);
+      mask_ = writer_.declare("mask", 64);
+      dropped_ = writer_.declare("dropped", 32);
     } else if (static_cast<Unit>(index) == Unit::kBus) {
       read_ = writer_.declare("read", 1);
       write_ = writer_.declare("write", 1);
@@ -54,6 +59,16 @@ void VcdTrace::tile_started(std::int64_t index, const Interval& waited) {
 
 void VcdTrace::worked(Unit unit, const Interval& time, const Activity& /*activity*/) {
   pulse(unit_busy_[unit], time);
+}
+
+void VcdTrace::masked(const Interval& time, std::span<const std::uint8_t> keep) {
+  std::uint64_t bits = 0;
+  for (std::size_t bit = 0; bit < std::min<std::size_t>(keep.size(), 64); ++bit) {
+    bits |= std::uint64_t{keep[bit]} << bit;
+  }
+  pulse(drawing_, time);
+  writer_.set(mask_, at(time.end), bits);
+  writer_.set(dropped_, at(time.end), static_cast<std::uint64_t>(std::ranges::count(keep, 0)));
 }
 
 void VcdTrace::burst(const Burst& burst) {

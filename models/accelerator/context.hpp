@@ -1,6 +1,7 @@
 // What all units of one accelerator share, and what the sequencer hands them for one tile.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "scdcnn/accelerator/clock.hpp"
@@ -29,6 +30,15 @@ struct TileSlot {
   const Tile& tile;
   TileTiming timing;
   Cycles start;
+  /// For each of Tile::before: the share that only dropped neurons depend on.
+  std::array<double, kMaxStages + 1> gated{};
+
+  /// The elements of Tile::before[index] whose circuits get a clock.
+  double clocked(std::int32_t index) const {
+    return static_cast<double>(tile.before[index].size()) * (1 - gated[index]);
+  }
+  /// The share of ArrayPlan::neurons that do.
+  double clocked_share() const { return 1 - gated[pools_at_source(command) ? 1 : 0]; }
 };
 
 }  // namespace scdcnn

@@ -1,6 +1,7 @@
 #include "scdcnn/accelerator/counter_array.hpp"
 
 #include <bit>
+#include <cmath>
 
 #include "scdcnn/cost/blocks.hpp"
 
@@ -34,7 +35,9 @@ void CounterArray::sample_toggles(const Neurons& neurons) {
 void CounterArray::account(const TileSlot& slot) {
   const Command& command = slot.command;
   const Hardware& hardware = context_.hardware;
-  const std::int64_t neuron_clocks = slot.timing.plan.neurons * command.format.length;
+  const std::int64_t neurons =
+      std::llround(static_cast<double>(slot.timing.plan.neurons) * slot.clocked_share());
+  const std::int64_t neuron_clocks = neurons * command.format.length;
   const std::int64_t lane_clocks = neuron_clocks * command.fan_in();
   const std::int64_t unit_clocks =
       neuron_clocks * ceil_div<std::int64_t>(command.fan_in(), hardware.array.lanes);
@@ -44,9 +47,9 @@ void CounterArray::account(const TileSlot& slot) {
                              blocks::unit_output(hardware) * static_cast<double>(unit_clocks),
                          Probe::kProducts);
   if (const CountBuffers buffers = count_buffers(hardware, command); buffers.bytes > 0) {
-    context_.monitor.work(Unit::kArray, slot.timing.array.after(slot.start),
-                          {.buffer_bytes = buffers.traffic_per_neuron *
-                                           static_cast<double>(slot.timing.plan.neurons)});
+    context_.monitor.work(
+        Unit::kArray, slot.timing.array.after(slot.start),
+        {.buffer_bytes = buffers.traffic_per_neuron * static_cast<double>(neurons)});
   }
 }
 

@@ -9,7 +9,8 @@ Datapath::Datapath(const sc_core::sc_module_name& name, Context& context)
       pooling_("pooling", context, Unit::kPooling),
       activation_("activation", context, Unit::kActivation),
       lrn_("lrn", context, Unit::kLrn),
-      output_counters_("output_counters", context) {}
+      output_counters_("output_counters", context),
+      dropout_("dropout", context) {}
 
 void Datapath::start_command(const Command& command, std::uint32_t first_image,
                              std::int32_t images) {
@@ -24,12 +25,17 @@ void Datapath::compute(const TileSlot& slot, const TileData& data) {
   output_counters_.write(slot, data, computer_->finish(slot.tile, data, std::move(totals)));
 }
 
-void Datapath::account(const TileSlot& slot) {
+void Datapath::account(TileSlot slot, const TileData& data) {
+  dropout_.gate(slot, data);
   if (slot.command.makes_streams()) generators_.account(slot);
   if (slot.command.convolves()) array_.account(slot);
   output_counters_.account(slot);
   for (std::int32_t stage = 0; stage < slot.command.stage_count; ++stage) {
-    unit_for(slot.command.stages[stage]).account(slot, stage);
+    if (slot.command.stages[stage].circuit == CircuitId::kDropout) {
+      dropout_.account(slot, stage);
+    } else {
+      unit_for(slot.command.stages[stage]).account(slot, stage);
+    }
   }
 }
 

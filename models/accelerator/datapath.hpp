@@ -1,5 +1,5 @@
 // The units that a tile passes through, in order: generators, array, stream stages, output
-// counters and binary stages.
+// counters, binary stages and the dropout mask.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 
 #include "scdcnn/accelerator/context.hpp"
 #include "scdcnn/accelerator/counter_array.hpp"
+#include "scdcnn/accelerator/dropout_controller.hpp"
 #include "scdcnn/accelerator/generator_bank.hpp"
 #include "scdcnn/accelerator/output_counters.hpp"
 #include "scdcnn/accelerator/stage_unit.hpp"
@@ -21,7 +22,7 @@ class Datapath : public sc_core::sc_module {
   void start_command(const Command& command, std::uint32_t first_image, std::int32_t images);
   /// Computes the tile's output in the scratchpad. It takes no simulated time.
   void compute(const TileSlot& slot, const TileData& data);
-  void account(const TileSlot& slot);
+  void account(TileSlot slot, const TileData& data);
 
  private:
   StageUnit& unit_for(const Stage& stage);
@@ -32,6 +33,7 @@ class Datapath : public sc_core::sc_module {
   StageUnit activation_;
   StageUnit lrn_;
   OutputCounters output_counters_;
+  DropoutController dropout_;
   std::unique_ptr<TileComputer> computer_;
 };
 

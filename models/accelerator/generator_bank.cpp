@@ -10,7 +10,8 @@ void GeneratorBank::account(const TileSlot& slot) {
   const ArrayPlan& plan = slot.timing.plan;
   const Interval time = slot.timing.array.after(slot.start);
   const auto fan_in = static_cast<double>(command.fan_in());
-  const auto neurons = static_cast<double>(plan.neurons);
+  // A cluster's input streams run on, whichever of its neurons are dropped.
+  const double neurons = static_cast<double>(plan.neurons) * slot.clocked_share();
   const double inputs = command.convolves() ? static_cast<double>(plan.sets) * fan_in : neurons;
   const double weights = neurons * fan_in;
   const double weight_loads =

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "scdcnn/circuits/values.hpp"
 #include "scdcnn/cost/activity.hpp"
@@ -30,6 +31,8 @@ class Observer {
   /// A tile begins to compute; `waited` is the time for which the datapath stood still before it.
   virtual void tile_started(std::int64_t /*index*/, const Interval& /*waited*/) {}
   virtual void worked(Unit /*unit*/, const Interval& /*time*/, const Activity& /*activity*/) {}
+  /// One image's masks for a tile are drawn. `keep` has 1 or 0 for each of the tile's neurons.
+  virtual void masked(const Interval& /*time*/, std::span<const std::uint8_t> /*keep*/) {}
   virtual void burst(const Burst& /*burst*/) {}
   virtual void interrupt(Cycles /*time*/, bool /*level*/) {}
   /// The codes of `box` have just been written to `output`.

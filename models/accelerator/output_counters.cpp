@@ -29,7 +29,7 @@ void OutputCounters::write(const TileSlot& slot, const TileData& data, const Val
 void OutputCounters::account(const TileSlot& slot) {
   const Command& command = slot.command;
   const std::int32_t streams = command.stream_stages();
-  const auto values = static_cast<double>(slot.tile.before[streams].size());
+  const double values = slot.clocked(streams);
   Monitor& monitor = context_.monitor;
   if (command.makes_streams()) {
     // After stream stages, the passes have already been added up in the count buffers.

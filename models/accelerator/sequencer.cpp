@@ -94,7 +94,7 @@ bool Sequencer::run_command() {
       observer.tile_started(index, {idle_since, slot.start});
     });
     if (!context_.timing_only) datapath_.compute(slot, current.data);
-    datapath_.account(slot);
+    datapath_.account(slot, current.data);
     scratchpad_.account(slot);
     monitor.command().compute_cycles += slot.timing.cycles;
     idle_since = slot.start + slot.timing.cycles;

@@ -8,7 +8,7 @@ void StageUnit::account(const TileSlot& slot, std::int32_t index) {
   const Command& command = slot.command;
   const Stage& stage = command.stages[index];
   const Interval time = slot.timing.stages[index].after(slot.start);
-  const auto outputs = static_cast<double>(slot.tile.before[index + 1].size());
+  const double outputs = slot.clocked(index + 1);
   const blocks::StageCells cells = blocks::stage(command, index);
   Monitor& monitor = context_.monitor;
   monitor.logic(unit_, time, cells.on_values * (outputs * static_cast<double>(stage.inputs())),

@@ -16,6 +16,7 @@ TileFeeder::TileFeeder(const Command& command, const Job& job, Scratchpad& scrat
       scratchpad_(scratchpad),
       dma_(dma),
       buffers_(lay_out_buffers(command, static_cast<std::int32_t>(job.images))) {
+  data_.first_mask = {job.first_image, job.pass};
   data_.table = reinterpret_cast<const std::int32_t*>(
       load_parameters(command.table_offset, command.table_entries * Bytes{sizeof(std::int32_t)},
                       buffers_.table.offset));

@@ -126,6 +126,12 @@ void DropoutMask::fill(const MaskIndex& index, std::int64_t first,
   }
 }
 
+void DropoutMask::fill(const MaskIndex& first, const Shape& shape, const Pixel& pixel,
+                       std::int32_t channel, std::span<std::uint8_t> keep) const {
+  fill({first.image + static_cast<std::uint64_t>(pixel.image), first.pass},
+       (std::int64_t{pixel.row} * shape.width + pixel.column) * shape.channels + channel, keep);
+}
+
 std::vector<std::uint8_t> DropoutMask::bits(const MaskIndex& index, std::int64_t neurons) const {
   std::vector<std::uint8_t> keep(static_cast<std::size_t>(neurons));
   fill(index, 0, keep);

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "scdcnn/circuits/cells.hpp"
-#include "scdcnn/common/geometry.hpp"
+#include "scdcnn/common/box.hpp"
 #include "scdcnn/common/units.hpp"
 
 namespace scdcnn {
@@ -56,10 +56,6 @@ struct MaskFormat {
   constexpr Cycles clocks_per_mask() const {
     return generator == MaskGenerator::kSerial ? width : 1;
   }
-  /// For one image's tensor.
-  constexpr Cycles clocks(std::int64_t neurons) const {
-    return enabled() ? ceil_div<std::int64_t>(neurons, width) * clocks_per_mask() : 0;
-  }
   /// The 32-bit words of the stored mask.
   constexpr std::int32_t stored_words() const { return rotates() ? ceil_div(width, 32) : 0; }
   /// The ones of the stored mask: at least one.
@@ -90,6 +86,9 @@ class DropoutMask {
 
   /// Sets `keep[i]` to 1 or 0 for neuron `first + i`.
   void fill(const MaskIndex& index, std::int64_t first, std::span<std::uint8_t> keep) const;
+  /// The same for a pixel's channels from `channel` on, in a batch whose image 0 is `first`.
+  void fill(const MaskIndex& first, const Shape& shape, const Pixel& pixel, std::int32_t channel,
+            std::span<std::uint8_t> keep) const;
   std::vector<std::uint8_t> bits(const MaskIndex& index, std::int64_t neurons) const;
 
  private:

@@ -1,5 +1,5 @@
-// A stage is one step after the array: pooling, activation or LRN. Each circuit that can do one is
-// a file in stages/ and a line in stage_circuits.def.
+// A stage is one step after the array: pooling, activation, LRN or dropout. Each circuit that can
+// do one is a file in stages/ and a line in stage_circuits.def.
 //
 // A binary circuit takes values, one a cycle. A stream circuit takes one count or bit from each of
 // its inputs on every stream clock.
@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "scdcnn/circuits/cells.hpp"
+#include "scdcnn/circuits/dropout_mask.hpp"
 #include "scdcnn/circuits/scaler.hpp"
 #include "scdcnn/circuits/signals.hpp"
 #include "scdcnn/circuits/stream_format.hpp"
@@ -21,7 +22,7 @@
 
 namespace scdcnn {
 
-enum class StageKind { kMaxPooling, kAveragePooling, kActivation, kLrn };
+enum class StageKind { kMaxPooling, kAveragePooling, kActivation, kLrn, kDropout };
 
 constexpr bool pools(StageKind kind) {
   return kind == StageKind::kMaxPooling || kind == StageKind::kAveragePooling;
@@ -78,6 +79,8 @@ struct BinaryStep {
   Shape input_shape;
   const Values& input;
   Values& output;
+  /// Chooses the dropout masks of image 0.
+  MaskIndex first_mask = {};
 };
 
 /// For LRN: sets each output to `normalise` of its window's magnitudes and its own, with its sign.
@@ -156,7 +159,8 @@ inline const StageCircuit& circuit(const Stage& stage) { return circuit(stage.ci
 
 /// Runs a binary stage on a tile.
 Values run_binary_stage(const Stage& stage, const StreamFormat& format, const std::int32_t* tables,
-                        const Shape& input_shape, const Values& input, const Box& output);
+                        const Shape& input_shape, const Values& input, const Box& output,
+                        const MaskIndex& first_mask = {});
 
 namespace stages {
 #define SCDCNN_STAGE_CIRCUIT(id) extern const StageCircuit id;

@@ -105,7 +105,8 @@ Values TileComputer::finish(const Tile& tile, const TileData& data, Values total
       [](const ChannelRegisters& channel, std::int32_t total) { return channel.scale(total); });
   for (std::int32_t index = command_.stream_stages(); index < command_.stage_count; ++index) {
     values = run_binary_stage(command_.stages[index], command_.format, data.table,
-                              command_.shape_before(index), values, tile.before[index + 1]);
+                              command_.shape_before(index), values, tile.before[index + 1],
+                              data.first_mask);
   }
   return values;
 }

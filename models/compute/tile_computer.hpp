@@ -21,6 +21,8 @@ struct TileData {
   const std::uint8_t* weights = nullptr;
   std::span<const ChannelRegisters> channels;
   const std::int32_t* table = nullptr;
+  /// Chooses the dropout masks of the job's first image.
+  MaskIndex first_mask = {};
 };
 
 class TileComputer {

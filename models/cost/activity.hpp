@@ -20,13 +20,14 @@ enum class Unit {
   kActivation,
   kLrn,
   kOutputCounters,
+  kDropout,
   kBus,
   kDram,
 };
 
-inline constexpr std::array<std::string_view, 11> kUnitNames = {
+inline constexpr std::array<std::string_view, 12> kUnitNames = {
     "sequencer",  "dma", "scratchpad",      "generators", "array", "pooling",
-    "activation", "lrn", "output_counters", "bus",        "dram"};
+    "activation", "lrn", "output_counters", "dropout",    "bus",   "dram"};
 
 template <class T>
 struct PerUnit : std::array<T, kUnitNames.size()> {
@@ -39,6 +40,7 @@ struct PerUnit : std::array<T, kUnitNames.size()> {
 
 constexpr Unit unit_of(StageKind kind) {
   if (kind == StageKind::kActivation) return Unit::kActivation;
+  if (kind == StageKind::kDropout) return Unit::kDropout;
   return kind == StageKind::kLrn ? Unit::kLrn : Unit::kPooling;
 }
 

@@ -68,6 +68,9 @@ void need_stage(Inventory& inventory, const Hardware& hardware, const Command& c
                  cells.on_values * hardware.stages.width + cells.on_streams * hardware.array.units,
                  stage.circuit);
   inventory.need_sram(unit, cells.delay_bytes * hardware.array.units);
+  if (unit != Unit::kDropout) return;
+  inventory.need(unit, "masks", stage.get<MaskFormat>().cells());
+  inventory.need(unit, "enables", blocks::clock_enable() * hardware.array.units);
 }
 
 }  // namespace

@@ -50,6 +50,8 @@ StageCells stage(const Command& command, std::int32_t index) {
           static_cast<double>(made.delay(stage) * stage.inputs() * sizing.input_bits) / 8};
 }
 
+Cells clock_enable() { return cells::flip_flops(1) + cells::gates(1); }
+
 Cells sequencer() {
   constexpr double kLoopCounters = 8;
   return cells::flip_flops(32.0 * std::size(registers::kRegisters) + 8.0 * sizeof(Command)) +

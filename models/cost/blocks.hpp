@@ -30,6 +30,8 @@ struct StageCells {
   double delay_bytes = 0;
 };
 StageCells stage(const Command& command, std::int32_t index);
+/// What stops the clock of a unit whose neuron is dropped.
+Cells clock_enable();
 /// The register file, the current command and the tile counters.
 Cells sequencer();
 Cells dma(const Hardware& hardware);

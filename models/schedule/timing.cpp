@@ -150,11 +150,34 @@ Bytes moved_bytes(const Command& command, const Tile& tile) {
   return tile.source().size() * read + tile.output.size() * command.output.format.bytes();
 }
 
+Cycles mask_clocks(const Command& command, const Tile& tile, std::int32_t index) {
+  const auto format = command.stages[index].get<MaskFormat>();
+  const Shape shape = command.shape_before(index);
+  const Box& box = tile.before[index];
+  std::int64_t masks = 0;
+  std::int64_t next = 0;
+  for (std::int64_t row = box.rows.begin; row < box.rows.end; ++row) {
+    for (std::int64_t column = box.columns.begin; column < box.columns.end; ++column) {
+      const std::int64_t pixel = (row * shape.width + column) * shape.channels;
+      const std::int64_t first = std::max(next, (pixel + box.channels.begin) / format.width);
+      next = ceil_div<std::int64_t>(pixel + box.channels.end, format.width);
+      masks += next - first;
+    }
+  }
+  return masks * box.images.size() * format.clocks_per_mask();
+}
+
 TileTiming time_tile(const Hardware& hardware, const Command& command, const Tile& tile) {
   TileTiming timing;
   if (command.makes_streams()) timing.plan = plan_array(hardware, command, tile);
   const ArrayPlan& plan = timing.plan;
   Pipeline pipeline(command.makes_streams() ? plan.rounds : tile.source().pixels());
+  // A neuron can be gated only if its mask is there before it starts.
+  for (std::int32_t index = 0; index < command.stage_count; ++index) {
+    if (command.stages[index].circuit != CircuitId::kDropout) continue;
+    timing.masks[index] = pipeline.add(mask_clocks(command, tile, index), 0,
+                                       command.stages[index].get<MaskFormat>().clocks_per_mask());
+  }
   if (command.makes_streams()) {
     timing.array = pipeline.add(plan.rounds * plan.passes * plan.cycles_per_pass,
                                 hardware.array.pipeline_cycles + bits_for(plan.gang - 1));

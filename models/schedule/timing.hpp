@@ -41,6 +41,9 @@ CountBuffers count_buffers(const Hardware& hardware, const Command& command);
 /// What the output counters read from and write to the scratchpad.
 Bytes moved_bytes(const Command& command, const Tile& tile);
 
+/// The clocks for all the masks that the tile's neurons touch in dropout stage `index`.
+Cycles mask_clocks(const Command& command, const Tile& tile, std::int32_t index);
+
 /// Half open, in cycles from the start of the tile unless said otherwise.
 struct Interval {
   Cycles begin = 0;
@@ -51,6 +54,8 @@ struct Interval {
 
 struct TileTiming {
   ArrayPlan plan;
+  /// When each dropout stage's masks are drawn.
+  std::array<Interval, kMaxStages> masks;
   Interval array;
   Interval output_counters;
   std::array<Interval, kMaxStages> stages;

@@ -46,9 +46,23 @@ run::Results simulate_with_progress(run::Network& network, const run::Request& r
   return run::simulate(network, request, sinks);
 }
 
+run::Request read_run_request(const Arguments& arguments) {
+  constexpr std::int64_t kMostPasses = 10000;
+  run::Request request = read_request(arguments);
+  if (const auto passes = arguments.whole("mc-dropout", 1, kMostPasses)) {
+    request.mc_passes = static_cast<std::int32_t>(*passes);
+  }
+  if (const auto ratio = arguments.text("dropout")) {
+    if (!request.mc_passes) throw InputError("--dropout has no effect without --mc-dropout N");
+    request.dropout_ratio = static_cast<float>(
+        config::Domain{config::Domain::Kind::kReal, 0, 0.99}.parse("--dropout", *ratio));
+  }
+  return request;
+}
+
 void run_network(const Arguments& arguments) {
   const auto start = std::chrono::steady_clock::now();
-  const run::Request request = read_request(arguments);
+  const run::Request request = read_run_request(arguments);
   files::OutputFolder folder(read_folder(arguments));
   std::ostream& report_file = folder.open("report.json");
   std::vector<std::string> names;
@@ -80,6 +94,10 @@ Subcommand run_command() {
             data_options(),
             {{"limit", "N", "runs only the first N images"},
              {"timing-only", "", "counts cycles from shapes alone"},
+             {"mc-dropout", "N",
+              "averages N passes an image with dropout on, and gives the uncertainty"},
+             {"dropout", "RATIO",
+              "for those passes, masks each dense layer's inputs in place of Dropout nodes"},
              {"trace", "vcd,power", "also writes trace.vcd, power.csv or both", true},
              {"save-outputs", "", "also writes the network's outputs, as outputs.npy"}},
             work_options()}),

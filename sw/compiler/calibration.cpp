@@ -99,14 +99,18 @@ Calibration::Calibration(const graph::Graph& graph) : graph_(graph) {
 }
 
 void Calibration::add(std::span<const float> images) {
-  graph::evaluate(graph_, images, [this](graph::NodeId node, std::span<const float> tensor) {
-    tensors_[node].add(tensor);
-    if (std::isfinite(tensors_[node].peak())) return;
-    throw InputError(fmt::format(
-        "node '{}' overflows in float on the calibration images; check the weights and the "
-        "preprocessing, or use --random-weights for a network that has no trained ones",
-        graph_.nodes[node].name));
-  });
+  graph::evaluate(
+      graph_, images,
+      [this](graph::NodeId node, std::span<const float> tensor) {
+        tensors_[node].add(tensor);
+        if (std::isfinite(tensors_[node].peak())) return;
+        throw InputError(fmt::format(
+            "node '{}' overflows in float on the calibration images; check the weights and the "
+            "preprocessing, or use --random-weights for a network that has no trained ones",
+            graph_.nodes[node].name));
+      },
+      next_mask_);
+  next_mask_.image += images.size() / static_cast<std::size_t>(graph_.input_shape().size());
 }
 
 }  // namespace scdcnn::compiler

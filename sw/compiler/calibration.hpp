@@ -55,6 +55,8 @@ class Calibration {
   const graph::Graph& graph_;
   std::vector<TensorStatistics> tensors_;
   std::vector<float> kept_;
+  /// Counts the images, so that each gets dropout masks of its own.
+  MaskIndex next_mask_;
 };
 
 }  // namespace scdcnn::compiler

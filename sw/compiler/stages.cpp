@@ -16,6 +16,8 @@
 namespace scdcnn::compiler {
 namespace {
 
+constexpr std::int32_t kAllKeptWidth = 32;
+
 using Function = graph::Activation::Kind;
 
 bool needs_table(const graph::Activation& activation) {
@@ -90,7 +92,8 @@ void set_circuit_settings(Stage& stage, const graph::Node& node, const Numerics&
 bool is_stage(const graph::Node& node) {
   return std::holds_alternative<graph::Pooling>(node.operation) ||
          std::holds_alternative<graph::Activation>(node.operation) ||
-         std::holds_alternative<graph::Lrn>(node.operation);
+         std::holds_alternative<graph::Lrn>(node.operation) ||
+         std::holds_alternative<graph::Dropout>(node.operation);
 }
 
 Stage make_stage(const graph::Node& node, const Numerics& numerics) {
@@ -104,6 +107,13 @@ Stage make_stage(const graph::Node& node, const Numerics& numerics) {
     stage.count_padding = pooling->count_padding ? 1 : 0;
   } else if (const auto* activation = std::get_if<graph::Activation>(&node.operation)) {
     stage.circuit = activation_circuit(*activation, numerics);
+  } else if (const auto* dropout = std::get_if<graph::Dropout>(&node.operation)) {
+    stage.circuit = CircuitId::kDropout;
+    // Until it is enabled, the node is a mask that keeps everything.
+    const MaskFormat mask =
+        dropout->mask.enabled() ? dropout->mask : MaskFormat{.width = kAllKeptWidth};
+    stage.set(mask);
+    stage.table_entries = mask.stored_words();
   } else {
     stage.circuit = numerics.lrn;
     stage.channel_span = std::get<graph::Lrn>(node.operation).size;
@@ -119,6 +129,12 @@ double set_binary_stage(Stage& stage, std::span<std::int32_t> table, const graph
   }
   if (const auto* lrn = std::get_if<graph::Lrn>(&node.operation)) {
     return set_lrn(stage, table, *lrn, input, output_range);
+  }
+  if (stage.circuit == CircuitId::kDropout) {
+    const auto mask = stage.get<MaskFormat>();
+    std::ranges::copy(stored_mask(mask), table.begin());
+    // The same value stands for a larger number afterwards, which is the division of kept neurons.
+    return output_range * mask.keep_probability();
   }
   return output_range;
 }

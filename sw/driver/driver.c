@@ -39,6 +39,7 @@ enum scdcnn_error scdcnn_start(const struct scdcnn_device* device, const struct 
   put_address(device, SCDCNN_REG_WORK_LO, job->work);
   put(device, SCDCNN_REG_IMAGE_COUNT, job->images);
   put(device, SCDCNN_REG_IMAGE_INDEX, job->first_image);
+  put(device, SCDCNN_REG_PASS_INDEX, job->pass);
   put(device, SCDCNN_REG_IRQ_ENABLE, SCDCNN_IRQ_ENABLE_DONE | SCDCNN_IRQ_ENABLE_ERROR);
   put(device, SCDCNN_REG_CONTROL, SCDCNN_CONTROL_START);
   return SCDCNN_ERROR_NONE;

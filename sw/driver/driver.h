@@ -29,6 +29,7 @@ struct scdcnn_job {
   uint64_t work;
   uint32_t images;
   uint32_t first_image;
+  uint32_t pass; /* With first_image, it chooses the dropout masks. */
 };
 
 /* Ends any job and clears the registers. */

@@ -121,6 +121,23 @@ json::value accuracy(const std::optional<run::Accuracy>& found) {
                       {"agreement", found->agreement}};
 }
 
+json::value mc_dropout(const run::Request& request, const run::Results& results) {
+  if (!request.mc_passes) return nullptr;
+  json::object object{{"passes", *request.mc_passes},
+                      {"ratio", nullptr},
+                      {"uncertainty", nullptr},
+                      {"float_uncertainty", nullptr}};
+  if (request.dropout_ratio) object["ratio"] = decimals({*request.dropout_ratio}).front();
+  if (!results.uncertainty) return object;
+  for (const auto& [name, mean] : {std::pair("uncertainty", results.uncertainty->own),
+                                   {"float_uncertainty", results.uncertainty->reference}}) {
+    object[name] = json::object{{"confidence", mean.confidence},
+                                {"entropy", mean.entropy},
+                                {"mutual_information", mean.mutual_information}};
+  }
+  return object;
+}
+
 json::object layer_row(const run::LayerResult& layer) {
   const auto& error = layer.error;
   return {
@@ -160,6 +177,7 @@ std::string report_json(const run::Request& request, const run::Network& network
   report["data"] = request.timing_only ? json::value() : json::value(results.data_source);
   report["images"] = results.images;
   report["accuracy"] = accuracy(results.accuracy);
+  report["mc_dropout"] = mc_dropout(request, results);
   report["latency"] = json::object{
       {"cycles_per_image", results.latency_cycles},
       {"seconds_per_image", hardware.seconds(static_cast<double>(results.latency_cycles))}};

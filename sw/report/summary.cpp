@@ -52,6 +52,16 @@ std::string accuracy_line(const run::Request& request, const run::Network& netwo
                      percent(*found.float_top1), percent(found.agreement), percent(*found.top5));
 }
 
+std::string dropout_line(std::int32_t passes, const run::Results& results) {
+  std::string text = fmt::format("{} masked pass{} an image", passes, passes == 1 ? "" : "es");
+  if (const auto& mean = results.uncertainty) {
+    text += fmt::format("; mean entropy {:.3f} (float {:.3f}), mutual information {:.3f} ({:.3f})",
+                        mean->own.entropy, mean->reference.entropy, mean->own.mutual_information,
+                        mean->reference.mutual_information);
+  }
+  return text;
+}
+
 std::string home(const Operand& operand) { return operand.on_chip() ? "scratchpad" : "DRAM"; }
 
 }  // namespace
@@ -67,6 +77,7 @@ std::string run_summary(const run::Request& request, const run::Network& network
     rows.push_back(
         {"images", fmt::format("{} from {}", grouped(results.images), results.data_source)});
   }
+  if (request.mc_passes) rows.push_back({"dropout", dropout_line(*request.mc_passes, results)});
   rows.insert(
       rows.end(),
       {{"accuracy", accuracy_line(request, network, results)},

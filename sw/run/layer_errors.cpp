@@ -29,7 +29,8 @@ double LayerErrors::Difference::relative() const {
 LayerErrors::LayerErrors(const Network& network)
     : network_(network), images_left_(images_to_watch(network.graph)) {}
 
-void LayerErrors::expect(std::int64_t images) {
+void LayerErrors::expect(std::int64_t images, const MaskIndex& first_mask) {
+  first_mask_ = first_mask;
   images_ = std::min(images, images_left_);
   images_left_ -= images_;
 }
@@ -63,7 +64,7 @@ std::vector<float> LayerErrors::float_layer(const compiler::Layer& layer,
   }
   std::vector<float> tensor;
   for (const graph::NodeId node : layer.nodes) {
-    tensor = graph::evaluate_node(graph, node, operands, images_);
+    tensor = graph::evaluate_node(graph, node, operands, images_, first_mask_);
     operands = {tensor};
   }
   return tensor;
@@ -73,9 +74,12 @@ void LayerErrors::compare(std::span<const float> inputs) {
   if (images_ == 0) return;
   const graph::Graph& graph = network_.graph;
   inputs = inputs.first(static_cast<std::size_t>(images_ * graph.input_shape().size()));
-  graph::evaluate(graph, inputs, [&](graph::NodeId node, std::span<const float> tensor) {
-    if (tensors_.contains(node)) differences_[node].total.add(tensors_[node], tensor);
-  });
+  graph::evaluate(
+      graph, inputs,
+      [&](graph::NodeId node, std::span<const float> tensor) {
+        if (tensors_.contains(node)) differences_[node].total.add(tensors_[node], tensor);
+      },
+      first_mask_);
   for (const compiler::Layer& layer : network_.program.layers) {
     Differences& differences = differences_[layer.output()];
     if (graph.independent_layers) {

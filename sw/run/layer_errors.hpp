@@ -17,7 +17,7 @@ class LayerErrors : public Observer {
   explicit LayerErrors(const Network& network);
 
   /// Call these around each job.
-  void expect(std::int64_t images);
+  void expect(std::int64_t images, const MaskIndex& first_mask = {});
   void compare(std::span<const float> inputs);
 
   void wrote(const Command& command, const TensorView& output, const Box& box) override;
@@ -41,6 +41,7 @@ class LayerErrors : public Observer {
   std::int64_t images_left_;
   /// The images of the current job that are watched, and their tensors.
   std::int64_t images_ = 0;
+  MaskIndex first_mask_;
   std::map<graph::NodeId, std::vector<float>> tensors_;
   std::map<graph::NodeId, Differences> differences_;
 };

@@ -23,8 +23,8 @@ std::vector<LayerResult> list_layers(const Network& network) {
   return layers;
 }
 
-Ledger::Ledger(const Network& network, const config::Config& config)
-    : config_(config), rate_weights_(network.program.layers.size()) {
+Ledger::Ledger(const Network& network, const config::Config& config, std::int32_t passes)
+    : config_(config), passes_(passes), rate_weights_(network.program.layers.size()) {
   sums_.layers = list_layers(network);
   sums_.silicon = measure_silicon(config.hardware, network.program.commands, config.technology);
 }
@@ -70,6 +70,13 @@ void Ledger::add(const JobStatistics& job) {
 
 Results Ledger::results() const {
   Results results = sums_;
+  results.images /= passes_;
+  results.latency_cycles *= passes_;
+  results.batch_cycles *= passes_;
+  for (LayerResult& layer : results.layers) {
+    for (std::int64_t* count : {&layer.macs, &layer.cycles, &layer.stalls, &layer.bytes})
+      *count *= passes_;
+  }
   const auto images = static_cast<double>(results.images);
   for (double& joules : results.joules) joules /= images;
   results.leakage_joules /= images;

@@ -13,7 +13,8 @@ std::vector<LayerResult> list_layers(const Network& network);
 
 class Ledger {
  public:
-  Ledger(const Network& network, const config::Config& config);
+  /// Each image takes `passes` jobs, and its figures cover them all.
+  Ledger(const Network& network, const config::Config& config, std::int32_t passes = 1);
 
   const Silicon& silicon() const { return sums_.silicon; }
   /// A job of one image, and a job of a full batch.
@@ -25,6 +26,7 @@ class Ledger {
 
  private:
   const config::Config& config_;
+  std::int32_t passes_;
   /// Energies and rates are sums over the jobs.
   Results sums_;
   std::vector<double> rate_weights_;

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "scdcnn/common/hash.hpp"
+#include "scdcnn/common/input_error.hpp"
 #include "scdcnn/compiler/compiler.hpp"
+#include "scdcnn/graph/dropout.hpp"
 #include "scdcnn/import/import.hpp"
 
 namespace scdcnn::run {
@@ -30,13 +32,37 @@ std::unique_ptr<data::DataSet> open_calibration(const graph::Graph& graph, const
   return images ? std::move(images) : data::open_test_split(*path, unlabelled);
 }
 
+graph::Graph with_masks(graph::Graph graph, const Request& request) {
+  if (request.dropout_ratio) {
+    graph = graph::with_dropout_before_dense_layers(std::move(graph), *request.dropout_ratio);
+  }
+  const std::string file = request.model.string();
+  if (graph::dropout_nodes(graph).empty()) {
+    throw InputError(
+        file + (request.dropout_ratio
+                    ? ": --dropout masks the inputs of dense layers after the first layer, and the "
+                      "network has none"
+                    : ": --mc-dropout needs a Dropout node, and the network has none (exporters "
+                      "often leave them out); --dropout 0.5 puts one before each dense layer"));
+  }
+  if (graph.output_shape().size() < 2) {
+    throw InputError(
+        file + ": --mc-dropout averages class probabilities, and the network has only one output");
+  }
+  graph::enable_dropout(graph, request.config.masks, request.seed);
+  return graph;
+}
+
 }  // namespace
 
 graph::Graph load_graph(const Request& request) {
   import::Options options{.seed = request.seed};
   if (request.random_weights) options.weights = import::Weights::kRandom;
   if (request.timing_only) options.weights = import::Weights::kNone;
-  return import::load_network(request.model, options);
+  options.keep_dropout = request.mc_passes && !request.dropout_ratio;
+  graph::Graph graph = import::load_network(request.model, options);
+  if (request.mc_passes) return with_masks(std::move(graph), request);
+  return graph;
 }
 
 Network plan_network(const Request& request) {

@@ -21,6 +21,10 @@ struct Request {
   std::uint64_t seed = 1;
   bool timing_only = false;
   bool random_weights = false;
+  /// The masked passes over each image. Without it, Dropout nodes are left out.
+  std::optional<std::int32_t> mc_passes;
+  /// Replaces the network's Dropout nodes by one of this ratio before each later dense layer.
+  std::optional<float> dropout_ratio;
 };
 
 }  // namespace scdcnn::run

@@ -25,6 +25,21 @@ struct Accuracy {
   std::optional<double> float_top5;
 };
 
+/// Of the mean of an image's masked passes. Entropies are in nats.
+struct Uncertainty {
+  /// The probability of the predicted class.
+  double confidence = 0;
+  double entropy = 0;
+  /// The part of the entropy that comes from the passes' disagreement.
+  double mutual_information = 0;
+};
+
+/// Of the accelerator and of the float network, under the same masks.
+struct Uncertainties {
+  Uncertainty own;
+  Uncertainty reference;
+};
+
 /// Root mean square differences, as shares of the float tensor's root mean square.
 struct LayerError {
   /// Against the float network.
@@ -57,6 +72,8 @@ struct Results {
   /// Empty in a timing-only run.
   std::string data_source;
   std::optional<Accuracy> accuracy;
+  /// Means over the images, in a run with masked passes.
+  std::optional<Uncertainties> uncertainty;
   Cycles latency_cycles = 0;
   std::int32_t batch = 1;
   Cycles batch_cycles = 0;

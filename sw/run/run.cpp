@@ -8,6 +8,7 @@
 #include "scdcnn/run/layer_errors.hpp"
 #include "scdcnn/run/ledger.hpp"
 #include "scdcnn/run/output_array.hpp"
+#include "scdcnn/run/pass_mean.hpp"
 #include "scdcnn/run/scoreboard.hpp"
 #include "scdcnn/traces/power_trace.hpp"
 #include "scdcnn/traces/vcd_trace.hpp"
@@ -16,7 +17,8 @@ namespace scdcnn::run {
 namespace {
 
 /// Each thread takes one share of the images.
-std::vector<float> float_scores(const graph::Graph& graph, const data::Batch& batch) {
+std::vector<float> float_scores(const graph::Graph& graph, const data::Batch& batch,
+                                const MaskIndex& masks) {
   const std::int64_t inputs = graph.input_shape().size();
   const std::int64_t outputs = graph.output_shape().size();
   const std::int64_t share =
@@ -26,15 +28,18 @@ std::vector<float> float_scores(const graph::Graph& graph, const data::Batch& ba
   parallel_for(ceil_div(batch.images, share), [&](std::int64_t part) {
     const std::int64_t first = part * share;
     const auto size = static_cast<std::size_t>(std::min(share, batch.images - first) * inputs);
-    std::ranges::copy(graph::evaluate(graph, {&batch.pixels[first * inputs], size}),
-                      &scores[first * outputs]);
+    std::ranges::copy(
+        graph::evaluate(graph, {&batch.pixels[first * inputs], size}, {},
+                        {masks.image + static_cast<std::uint64_t>(first), masks.pass}),
+        &scores[first * outputs]);
   });
   return scores;
 }
 
-std::vector<std::string> host_steps(const graph::Graph& graph) {
+std::vector<std::string> host_steps(const graph::Graph& graph, bool masked) {
   std::vector<std::string> steps = {"input preprocessing and rounding to codes"};
   if (!graph.input_mean.empty()) steps.emplace_back("subtracting the network's mean image");
+  if (masked) steps.emplace_back("the mean of the passes' softmax, and its uncertainty");
   if (graph.tail == graph::HostTail::kSoftmax) steps.emplace_back("softmax");
   if (graph.tail == graph::HostTail::kLogSoftmax) steps.emplace_back("log-softmax");
   steps.emplace_back("argmax");
@@ -48,9 +53,10 @@ class Session {
         request_(request),
         sinks_(sinks),
         batch_(static_cast<std::int32_t>(network.program.header.batch)),
+        passes_(request.mc_passes.value_or(1)),
         simulation_(request.config.hardware, network.program.image),
-        ledger_(network, request.config),
-        scoreboard_(network.graph, sinks.predictions) {
+        ledger_(network, request.config, passes_),
+        scoreboard_(network.graph, sinks.predictions, request.mc_passes.has_value()) {
     simulation_.time(1);
     ledger_.set_latency(simulation_.statistics());
     simulation_.time(batch_);
@@ -58,11 +64,12 @@ class Session {
   }
 
   Results time() {
-    if (sinks_.vcd != nullptr || sinks_.power != nullptr) {
-      start_traces(1);
-      simulation_.time(batch_);
+    start_traces(passes_);
+    for (std::int32_t pass = 0; pass < passes_; ++pass) {
+      // The job that gave the throughput serves as the first pass, unless a trace must see it.
+      if (pass > 0 || vcd_ || power_) simulation_.time(batch_, pass);
+      end_job();
     }
-    end_job();
     return finish();
   }
 
@@ -74,16 +81,16 @@ class Session {
     }
     LayerErrors errors(network_);
     simulation_.attach(errors);
-    start_traces(ceil_div<std::int64_t>(images, batch_));
+    start_traces(ceil_div<std::int64_t>(images, batch_) * passes_);
     for (std::int64_t done = 0; done < images; done += batch_) {
       if (sinks_.progress) sinks_.progress(done, images);
       const data::Batch batch =
           read_images(data, graph, std::min<std::int64_t>(batch_, images - done));
-      errors.expect(batch.images);
-      const std::vector<float> scores = simulation_.run(batch.pixels, done);
-      end_job();
-      errors.compare(batch.pixels);
-      score(batch, scores);
+      if (request_.mc_passes) {
+        score_passes(batch, done, errors);
+      } else {
+        score_once(batch, done, errors);
+      }
     }
     if (sinks_.progress) sinks_.progress(images, images);
     simulation_.detach(errors);
@@ -91,7 +98,8 @@ class Session {
     Results results = finish();
     results.data_source = data.source();
     if (request_.data) results.accuracy = scoreboard_.accuracy();
-    results.host_steps = host_steps(graph);
+    if (request_.mc_passes) results.uncertainty = scoreboard_.mean_uncertainty();
+    results.host_steps = host_steps(graph, request_.mc_passes.has_value());
     for (std::size_t layer = 0; layer < results.layers.size(); ++layer) {
       results.layers[layer].error = errors.error(layer);
     }
@@ -99,6 +107,12 @@ class Session {
   }
 
  private:
+  /// The last tensors of a batch, from the accelerator and from the float network.
+  struct Scores {
+    std::vector<float> own;
+    std::vector<float> reference;
+  };
+
   void start_traces(std::int64_t jobs) {
     const config::Config& config = request_.config;
     if (sinks_.vcd != nullptr) simulation_.attach(vcd_.emplace(*sinks_.vcd, config.hardware));
@@ -117,16 +131,51 @@ class Session {
     vcd_.reset();
   }
 
-  void score(const data::Batch& batch, std::span<const float> scores) {
-    const std::vector<float> reference = float_scores(network_.graph, batch);
-    const std::size_t size = scores.size() / static_cast<std::size_t>(batch.images);
-    for (std::size_t image = 0; image * size < scores.size(); ++image) {
-      const std::span<const float> own = scores.subspan(image * size, size);
-      scoreboard_.add(own, std::span(reference).subspan(image * size, size),
-                      batch.labels.empty() ? std::nullopt : std::optional(batch.labels[image]));
-      if (sinks_.outputs != nullptr) {
-        write_array_row(*sinks_.outputs, graph::finish_on_host(network_.graph, own));
+  Scores run_job(const data::Batch& batch, std::int64_t first, std::int32_t pass,
+                 LayerErrors& errors) {
+    const MaskIndex masks{static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(pass)};
+    errors.expect(pass == 0 ? batch.images : 0, masks);
+    std::vector<float> own = simulation_.run(batch.pixels, first, pass);
+    end_job();
+    errors.compare(batch.pixels);
+    return {std::move(own), float_scores(network_.graph, batch, masks)};
+  }
+
+  std::span<const float> row(std::span<const float> scores, std::size_t image) const {
+    const auto size = static_cast<std::size_t>(network_.graph.output_shape().size());
+    return scores.subspan(image * size, size);
+  }
+
+  void score_once(const data::Batch& batch, std::int64_t first, LayerErrors& errors) {
+    const Scores scores = run_job(batch, first, 0, errors);
+    for (std::size_t image = 0; image < static_cast<std::size_t>(batch.images); ++image) {
+      score(batch, image, row(scores.own, image), row(scores.reference, image), {});
+    }
+  }
+
+  void score_passes(const data::Batch& batch, std::int64_t first, LayerErrors& errors) {
+    std::vector<PassMean> own(static_cast<std::size_t>(batch.images));
+    std::vector<PassMean> reference(own.size());
+    for (std::int32_t pass = 0; pass < passes_; ++pass) {
+      const Scores scores = run_job(batch, first, pass, errors);
+      for (std::size_t image = 0; image < own.size(); ++image) {
+        own[image].add(row(scores.own, image));
+        reference[image].add(row(scores.reference, image));
       }
+    }
+    for (std::size_t image = 0; image < own.size(); ++image) {
+      score(batch, image, own[image].scores(), reference[image].scores(),
+            Uncertainties{own[image].uncertainty(), reference[image].uncertainty()});
+    }
+  }
+
+  void score(const data::Batch& batch, std::size_t image, std::span<const float> own,
+             std::span<const float> reference, const std::optional<Uncertainties>& uncertainty) {
+    scoreboard_.add(own, reference,
+                    batch.labels.empty() ? std::nullopt : std::optional(batch.labels[image]),
+                    uncertainty);
+    if (sinks_.outputs != nullptr) {
+      write_array_row(*sinks_.outputs, graph::finish_on_host(network_.graph, own));
     }
   }
 
@@ -139,6 +188,7 @@ class Session {
   const Request& request_;
   const Sinks& sinks_;
   std::int32_t batch_;
+  std::int32_t passes_;
   platform::Simulation simulation_;
   Ledger ledger_;
   Scoreboard scoreboard_;

@@ -1,21 +1,55 @@
 #include "scdcnn/run/scoreboard.hpp"
 
-namespace scdcnn::run {
+#include <fmt/core.h>
 
-Scoreboard::Scoreboard(const graph::Graph& graph, std::ostream& predictions)
+#include <array>
+
+namespace scdcnn::run {
+namespace {
+
+constexpr std::array kSides = {&Uncertainties::own, &Uncertainties::reference};
+constexpr std::array kMeasures = {&Uncertainty::confidence, &Uncertainty::entropy,
+                                  &Uncertainty::mutual_information};
+
+}  // namespace
+
+Scoreboard::Scoreboard(const graph::Graph& graph, std::ostream& predictions, bool with_uncertainty)
     : graph_(graph), predictions_(predictions) {
-  predictions_ << "index,label,prediction,float_prediction\n";
+  predictions_ << "index,label,prediction,float_prediction";
+  if (with_uncertainty) {
+    predictions_ << ",confidence,entropy,mutual_information,float_confidence,float_entropy,float_"
+                    "mutual_information";
+  }
+  predictions_ << '\n';
 }
 
 void Scoreboard::add(std::span<const float> scores, std::span<const float> float_scores,
-                     std::optional<std::int32_t> label) {
+                     std::optional<std::int32_t> label,
+                     const std::optional<Uncertainties>& uncertainty) {
   const std::int64_t prediction = predict(scores, label, hits_);
   const std::int64_t float_prediction = predict(float_scores, label, float_hits_);
   agreements_ += prediction == float_prediction ? 1 : 0;
   labelled_ = label.has_value();
   predictions_ << images_++ << ',';
   if (label) predictions_ << *label;
-  predictions_ << ',' << prediction << ',' << float_prediction << '\n';
+  predictions_ << ',' << prediction << ',' << float_prediction;
+  if (uncertainty) {
+    for (const auto side : kSides) {
+      for (const auto measure : kMeasures) {
+        predictions_ << fmt::format(",{:.6f}", *uncertainty.*side.*measure);
+        uncertainty_sums_.*side.*measure += *uncertainty.*side.*measure;
+      }
+    }
+  }
+  predictions_ << '\n';
+}
+
+Uncertainties Scoreboard::mean_uncertainty() const {
+  Uncertainties means = uncertainty_sums_;
+  for (const auto side : kSides) {
+    for (const auto measure : kMeasures) means.*side.*measure /= static_cast<double>(images_);
+  }
+  return means;
 }
 
 std::int64_t Scoreboard::predict(std::span<const float> scores, std::optional<std::int32_t> label,

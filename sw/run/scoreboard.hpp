@@ -15,12 +15,13 @@ namespace scdcnn::run {
 class Scoreboard {
  public:
   /// Writes the header of predictions.csv, and later a row for each image.
-  Scoreboard(const graph::Graph& graph, std::ostream& predictions);
+  Scoreboard(const graph::Graph& graph, std::ostream& predictions, bool with_uncertainty);
 
   /// The scores are one image's last tensors. Of equal scores, the lower class comes first.
   void add(std::span<const float> scores, std::span<const float> float_scores,
-           std::optional<std::int32_t> label);
+           std::optional<std::int32_t> label, const std::optional<Uncertainties>& uncertainty = {});
   Accuracy accuracy() const;
+  Uncertainties mean_uncertainty() const;
 
  private:
   struct Hits {
@@ -37,6 +38,7 @@ class Scoreboard {
   bool labelled_ = false;
   Hits hits_;
   Hits float_hits_;
+  Uncertainties uncertainty_sums_;
 };
 
 }  // namespace scdcnn::run

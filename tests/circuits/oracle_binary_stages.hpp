@@ -5,6 +5,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "oracle_masks.hpp"
 #include "oracle_neuron.hpp"
 #include "oracle_numbers.hpp"
 #include "oracle_windows.hpp"
@@ -85,8 +86,20 @@ inline int lrn(const Stage& stage, int length, Table table, const Numbers& input
               : gain_table_lrn(length, table, window, own));
 }
 
+inline Numbers dropout(const Stage& stage, Table table, Numbers values) {
+  const std::int64_t neurons = values.shape().size();
+  for (int image = 0; image < values.box.images.size(); ++image) {
+    const Mask keep =
+        mask_bits(stage.get<MaskFormat>(), table, {static_cast<std::uint64_t>(image), 0}, neurons);
+    for (std::int64_t neuron = 0; neuron < neurons; ++neuron)
+      values.data[image * neurons + neuron] *= keep[neuron];
+  }
+  return values;
+}
+
 inline Numbers binary_stage(const Stage& stage, int length, Table tables, const Numbers& input) {
   const Table table = tables.subspan(stage.table_begin, stage.table_entries);
+  if (stage.circuit == CircuitId::kDropout) return dropout(stage, table, input);
   return tabulate(output_box(stage, input.box), [&](const Place& at) {
     const std::vector<int> window = pooled(stage, input, at);
     switch (stage.circuit) {

@@ -88,6 +88,15 @@ inline void add_table(Dice& dice, Stage& stage, std::vector<int>& table, int ent
   }
 }
 
+inline MaskFormat random_mask_format(Dice& dice) {
+  return {static_cast<MaskGenerator>(dice.between(0, 2)),
+          static_cast<MaskRotation>(dice.between(0, 2)),
+          dice.awkward(1, kMaxMaskWidth),
+          dice.one_of({1, 32, 64, dice.between(2, 20), dice.between(2, 500)}),
+          dice.one_of({0, kMaskRatioOne / 2, dice.between(0, kMaskRatioOne - 1)}),
+          static_cast<std::uint32_t>(dice.bits())};
+}
+
 inline void set_random_registers(Dice& dice, Stage& stage, int length, std::vector<int>& table) {
   const int history = std::min(
       dice.one_of({2, 3, 32, 33, dice.between(2, 100), dice.between(2, 1024), 1024}), length);
@@ -116,6 +125,10 @@ inline void set_random_registers(Dice& dice, Stage& stage, int length, std::vect
       add_table(dice, stage, table, stages::kBinaryLrnSteps, {-any_entry, any_entry | 255});
       return stage.set(stages::BinaryLrnRegisters{dice.one_of({0, 8, 10, 11, 24}),
                                                   dice.one_of({0, 6, 7, 8, 9})});
+    case CircuitId::kDropout:
+      stage.set(random_mask_format(dice));
+      return add_table(dice, stage, table, stage.get<MaskFormat>().stored_words(),
+                       {INT32_MIN, INT32_MAX});
     default: return;
   }
 }

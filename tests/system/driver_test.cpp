@@ -36,7 +36,7 @@ TEST(Memory, AnImageRunsFromAnyAddress) {
   const compiler::Program& program = compiled.network.program;
   platform::System system("system", compiled.hardware(), 1 << 20);
   const auto outputs_at = [&](std::uint64_t base) {
-    const scdcnn_job job{base, base + 20001, base + 30002, base + 40003, 1, 0};
+    const scdcnn_job job{base, base + 20001, base + 30002, base + 40003, 1, 0, 0};
     std::vector<std::uint8_t> codes(scdcnn_tensor_bytes(&program.header.output));
     system.host.execute([&] {
       system.host.write(job.program, program.image);

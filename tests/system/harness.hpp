@@ -32,13 +32,15 @@ inline OnnxBuilder two_layers() {
 /// A network compiled for the machine of docs/timing.md, with `settings` on top.
 struct Compiled {
   explicit Compiled(const OnnxBuilder& model, const Names& settings = {},
-                    const std::string& preset = "sobol") {
+                    const std::string& preset = "sobol",
+                    std::optional<std::int32_t> mc_passes = {}) {
     Names all = {"array.units=32", "array.lanes=32", "stream_length=64", "memory.bandwidth_gbps=8",
                  "batch=2"};
     all.insert(all.end(), settings.begin(), settings.end());
     const ScratchFolder folder;
     request.model = folder.write("model.onnx", model.bytes());
     request.config = config::load(preset, all);
+    request.mc_passes = mc_passes;
     network = run::plan_network(request);
   }
 
