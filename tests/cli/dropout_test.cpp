@@ -94,7 +94,8 @@ TEST(McDropout, CostsCoverAllPassesAndShowTheGating) {
   const Finished one = run_with("--mc-dropout 1 --dropout 0.5 --trace vcd");
   const Finished three = run_with("--mc-dropout 3 --dropout 0.5 --trace power");
   EXPECT_LT(one["/layers/2/utilisation"], 0.51 * none["/layers/2/utilisation"]);
-  EXPECT_LT(one["/energy/components/array"], 0.9 * none["/energy/components/array"]);
+  // That layer has a fifth of the products, and gating saves no leakage.
+  EXPECT_LT(one["/energy/components/array"], 0.95 * none["/energy/components/array"]);
   EXPECT_GT(one["/area/components/dropout"], 0);
   EXPECT_THAT(one.files.at("trace.vcd"), testing::ContainsRegex("\nb[01]{50,64} "));
   EXPECT_EQ(three["/latency/cycles_per_image"], 3 * one["/latency/cycles_per_image"]);

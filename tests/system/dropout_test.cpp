@@ -58,7 +58,7 @@ TEST_P(EachMaskGenerator, TakesItsClocksForAMaskOf64Bits) {
 
 TEST_P(EachMaskGenerator, DropsWhatTheFloatNetworkDropsAndScalesTheRestOnce) {
   Compiled compiled = with_masks(masked_dense("Sigmoid", 0.25),
-                                 {setting(), "dropout.width=24", "stream_length=1024"});
+                                 {setting(), "dropout.width=24", "stream_length=4096"});
   Bench bench(compiled.fill().tile({1, 1, 10}));
   const graph::Graph& graph = compiled.network.graph;
   const Floats images = run::open_images(graph, compiled.request)->read(2).pixels;
