@@ -58,10 +58,12 @@ TEST_P(EachMaskGenerator, TakesItsClocksForAMaskOf64Bits) {
 
 TEST_P(EachMaskGenerator, DropsWhatTheFloatNetworkDropsAndScalesTheRestOnce) {
   Compiled compiled = with_masks(masked_dense("Sigmoid", 0.25),
-                                 {setting(), "dropout.width=24", "stream_length=4096"});
+                                 {setting(), "dropout.width=24", "stream_length=1024"});
   Bench bench(compiled.fill().tile({1, 1, 10}));
   const graph::Graph& graph = compiled.network.graph;
-  const Floats images = run::open_images(graph, compiled.request)->read(2).pixels;
+  Floats images = run::open_images(graph, compiled.request)->read(2).pixels;
+  // Calibration saw other images, and a clipped input would blur the comparison.
+  for (float& pixel : images) pixel /= 2;
   const Floats found = bench.run(images, 1000, 7);
   const Floats unmasked = evaluate(without_dropout(graph), images);
   const Floats masked = evaluate(graph, images, {}, {1000, 7});
