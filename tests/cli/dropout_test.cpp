@@ -41,7 +41,8 @@ TEST(McDropout, MasksDoNotDependOnThreadsTilesBatchOrLimit) {
                                   "dropout.rotation=random dropout.width=7 "}) {
     SCOPED_TRACE(masks);
     const auto run_with = [&](const std::string& options) {
-      return run_model(dropout_network(), masks + "--mc-dropout 3 --save-outputs " + options);
+      return run_model(dropout_network(),
+                       std::string("--mc-dropout 3 --save-outputs ").append(masks).append(options));
     };
     const Finished plain = run_with("--limit 5");
     for (const char* other : {"--threads 3 batch=1", "batch=3 scratchpad.kib=2 array.units=7"}) {
