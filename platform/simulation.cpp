@@ -18,7 +18,8 @@ void require_success(scdcnn_error error) {
 
 }  // namespace
 
-Simulation::Simulation(const Hardware& hardware, std::span<const std::uint8_t> image) {
+Simulation::Simulation(const Hardware& hardware, std::span<const std::uint8_t> image,
+                       const Links::Maker& make_link) {
   if (image.size() < sizeof header_) require_success(SCDCNN_ERROR_IMAGE);
   std::memcpy(&header_, image.data(), sizeof header_);
 
@@ -37,7 +38,8 @@ Simulation::Simulation(const Hardware& hardware, std::span<const std::uint8_t> i
                      ", but this network's memory needs " + std::to_string(bits));
   }
 
-  system_ = std::make_unique<System>("system", hardware, static_cast<Bytes>(end - kDramBase));
+  system_ =
+      std::make_unique<System>("system", hardware, static_cast<Bytes>(end - kDramBase), make_link);
   Host& host = system_->host;
   host.execute([&] {
     scdcnn_reset(host.device());
@@ -76,8 +78,10 @@ void Simulation::run_job(std::uint64_t images, std::int64_t first_image, std::in
   job_.images = static_cast<std::uint32_t>(images);
   job_.first_image = static_cast<std::uint32_t>(first_image);
   job_.pass = static_cast<std::uint32_t>(pass);
+  system_->dram.restart();
   require_success(scdcnn_start(system_->host.device(), &job_));
   require_success(scdcnn_wait(system_->host.device()));
+  dram_statistics_ = system_->dram.statistics();
 }
 
 const JobStatistics& Simulation::statistics() const { return system_->accelerator.statistics(); }

@@ -1,8 +1,10 @@
 // A System with a program image loaded, driven job by job from ordinary code. SystemC elaborates
-// only once, so a process can make one of these.
+// only once, so a process can make one of these. Each job starts as if DRAM had just been
+// refreshed, so its cycles do not depend on the jobs before it.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -10,15 +12,18 @@
 #include "scdcnn/accelerator/monitor.hpp"
 #include "scdcnn/driver/driver.h"
 #include "scdcnn/interface/hardware.hpp"
+#include "scdcnn/platform/dram_channel.hpp"
 
 namespace scdcnn::platform {
 
+struct Link;
 struct System;
 
 class Simulation {
  public:
   /// For timing alone, `image` may end after its commands.
-  Simulation(const Hardware& hardware, std::span<const std::uint8_t> image);
+  Simulation(const Hardware& hardware, std::span<const std::uint8_t> image,
+             const std::function<std::unique_ptr<Link>(const char*)>& make_link = {});
   ~Simulation();
 
   /// Runs one job on whole HWC images, and returns their output tensors.
@@ -28,11 +33,12 @@ class Simulation {
   void time(std::int32_t images, std::int32_t pass = 0);
   /// Of the latest job.
   const JobStatistics& statistics() const;
+  const DramStatistics& dram_statistics() const { return dram_statistics_; }
 
   void attach(Observer& observer);
   void detach(Observer& observer);
   System& system() { return *system_; }
-  /// Where the host put the image and the tensors.
+  /// Where the host put the image, which is at the start of DRAM, and the tensors.
   const scdcnn_job& addresses() const { return job_; }
 
  private:
@@ -40,6 +46,7 @@ class Simulation {
 
   scdcnn_image_header header_{};
   scdcnn_job job_{};
+  DramStatistics dram_statistics_;
   std::unique_ptr<System> system_;
 };
 

@@ -8,6 +8,7 @@
 #include "scdcnn/platform/bus.hpp"
 #include "scdcnn/platform/dram.hpp"
 #include "scdcnn/platform/host.hpp"
+#include "scdcnn/platform/links.hpp"
 
 namespace scdcnn::platform {
 
@@ -15,15 +16,17 @@ inline constexpr std::uint64_t kAcceleratorBase = 0x1000;
 inline constexpr std::uint64_t kDramBase = 0x10000;
 
 struct System : sc_core::sc_module {
-  System(const sc_core::sc_module_name& name, const Hardware& hardware, Bytes dram_bytes)
+  System(const sc_core::sc_module_name& name, const Hardware& hardware, Bytes dram_bytes,
+         const Links::Maker& make_link = {})
       : sc_module(name),
         accelerator("accelerator", hardware),
         bus("bus", hardware),
-        dram("dram", hardware, dram_bytes) {
-    host.socket.bind(bus.initiators);
-    accelerator.memory.bind(bus.initiators);
-    bus.map(dram.socket, kDramBase, static_cast<std::uint64_t>(dram_bytes));
-    bus.map(accelerator.registers, kAcceleratorBase, SCDCNN_REGISTER_SPAN);
+        dram("dram", hardware, dram_bytes),
+        links(make_link) {
+    host.socket.bind(links.to(bus.initiators));
+    accelerator.memory.bind(links.to(bus.initiators));
+    bus.map(links.to(dram.socket), kDramBase, static_cast<std::uint64_t>(dram_bytes));
+    bus.map(links.to(accelerator.registers), kAcceleratorBase, SCDCNN_REGISTER_SPAN);
     accelerator.reset.bind(reset);
     accelerator.interrupt.bind(interrupt);
     host.interrupt.bind(interrupt);
@@ -35,6 +38,7 @@ struct System : sc_core::sc_module {
   Accelerator accelerator;
   Bus bus;
   Dram dram;
+  Links links;
 };
 
 }  // namespace scdcnn::platform

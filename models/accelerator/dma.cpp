@@ -1,5 +1,8 @@
 #include "scdcnn/accelerator/dma.hpp"
 
+#include <stdexcept>
+#include <utility>
+
 #include "scdcnn/accelerator/process.hpp"
 #include "scdcnn/cost/blocks.hpp"
 
@@ -7,6 +10,16 @@ namespace scdcnn {
 
 Dma::Dma(const sc_core::sc_module_name& name, Context& context, const RegisterFile& registers)
     : sc_module(name), context_(context), registers_(registers) {
+  const Hardware& hardware = context.hardware;
+  const auto is_size = [](std::int32_t bytes) { return bytes > 0 && (bytes & (bytes - 1)) == 0; };
+  if (!is_size(hardware.dma.burst_bytes) || !is_size(hardware.dma.align_bytes) ||
+      !is_size(hardware.bus.width_bytes) || hardware.dma.outstanding < 1 ||
+      hardware.bus.address_bits < 1 || hardware.bus.address_bits > 64) {
+    throw std::invalid_argument(
+        "scdcnn: dma.burst_bytes, dma.align_bytes and bus.width_bytes must be powers of two, "
+        "dma.outstanding at least 1, and bus.address_bits from 1 to 64");
+  }
+  socket.bind(*this);
   SCDCNN_HAS_PROCESS(Dma);
   SC_THREAD(serve);
   set_stack_size(1 << 20);
@@ -30,15 +43,32 @@ void Dma::drain() {
   failed_ = false;
 }
 
+tlm::tlm_sync_enum Dma::nb_transport_bw(Payload& payload, tlm::tlm_phase& phase,
+                                        sc_core::sc_time& delay) {
+  return port_->backward(payload, phase, delay);
+}
+
+void Dma::invalidate_direct_mem_ptr(sc_dt::uint64 first, sc_dt::uint64 last) {
+  direct_.invalidate(first, last);
+}
+
+void Dma::end_of_elaboration() { port_ = std::make_unique<InitiatorPort>(alarm_, *socket[0]); }
+
 void Dma::serve() {
+  const Hardware& hardware = context_.hardware;
   for (;;) {
     while (queue_.empty()) wait(submitted_event_);
     if (!stopped()) {
       const Cycles begin = context_.clock.now();
-      const Cycles end = perform(queue_.front());
-      account(queue_.front(), {begin, end});
-      if (!registers_.job_cancelled())
-        wait(context_.clock.delay_until(end), registers_.reset_event());
+      BurstCursor burst(queue_.front(), hardware.dma);
+      BurstWindow window(hardware, begin);
+      if (hardware.tlm_style == TlmStyle::kLooselyTimed) {
+        run_ahead(burst, window);
+      } else {
+        run_in_step(burst, window);
+      }
+      account(queue_.front(), {begin, window.end()});
+      sleep_until(window.end());
     }
     queue_.pop_front();
     ++completed_;
@@ -46,46 +76,97 @@ void Dma::serve() {
   }
 }
 
-Cycles Dma::perform(const Transfer& transfer) {
-  const Hardware& hardware = context_.hardware;
+void Dma::run_ahead(BurstCursor& burst, BurstWindow& window) {
   const Clock& clock = context_.clock;
-  const std::uint64_t last_address = ~std::uint64_t{0} >> (64 - hardware.bus.address_bits);
-  tlm::tlm_generic_payload payload;
-  if (context_.timing_only && transfer.is_data) payload.set_extension(&timing_only_);
-
-  Cycles next_issue = clock.now();
-  Cycles end = next_issue;
-  // When each request slot comes free.
-  std::vector<Cycles> slots(static_cast<std::size_t>(hardware.dma.outstanding), next_issue);
-  auto slot = slots.begin();
-  for (BurstCursor burst(transfer, hardware.dma.burst_bytes); !burst.done() && !stopped();
-       burst.advance()) {
-    // A burst never crosses a multiple of its size, so its first address decides.
-    failed_ = burst.address() > last_address;
-    if (failed_) break;
-    const Cycles issue = std::max(next_issue, *slot);
-    payload.set_command(transfer.write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
-    payload.set_address(burst.address());
-    payload.set_data_ptr(burst.local());
-    payload.set_data_length(static_cast<unsigned>(burst.bytes()));
-    payload.set_streaming_width(static_cast<unsigned>(burst.bytes()));
-    payload.set_dmi_allowed(false);
-    payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
-    sc_core::sc_time delay = clock.delay_until(issue);
-    socket->b_transport(payload, delay);
-    // Some memory models leave the status untouched after a good access.
-    if (payload.get_response_status() < tlm::TLM_INCOMPLETE_RESPONSE) failed_ = true;
-
-    *slot = std::max(clock.arrival(delay), issue + 1);
-    end = std::max(end, *slot);
-    context_.monitor.tell([&](Observer& observer) {
-      observer.burst({transfer.write, burst.address(), burst.bytes(), {issue, *slot}});
-    });
-    next_issue = issue + 1;
-    if (++slot == slots.end()) slot = slots.begin();
+  const auto quantum_end = [&clock] {
+    const sc_core::sc_time left = tlm::tlm_global_quantum::instance().compute_local_quantum();
+    return left == sc_core::SC_ZERO_TIME ? INT64_MAX : clock.arrival(left);
+  };
+  Cycles synchronise_at = quantum_end();
+  // A target need not hint at DMI, so each transfer begins by asking.
+  bool ask = true;
+  while (proceeds(burst)) {
+    const Cycles time = window.next_issue();
+    if (time >= synchronise_at) {
+      sleep_until(time);
+      synchronise_at = quantum_end();
+      continue;
+    }
+    if (std::exchange(ask, false)) direct_.request(*socket[0], burst);
+    if (const tlm::tlm_dmi* region = direct_.find(burst)) {
+      copy_directly(*region, burst, window);
+    } else {
+      BurstPayload& payload = issue(burst, window, time);
+      sc_core::sc_time delay = clock.delay_until(time);
+      socket->b_transport(payload, delay);
+      ask = payload.is_dmi_allowed();
+      retire(payload, window, clock.arrival(delay));
+    }
+    burst.advance();
   }
-  payload.clear_extension(&timing_only_);
-  return end;
+}
+
+// A transaction cannot be withdrawn, so those in flight run to their ends even after a reset.
+void Dma::run_in_step(BurstCursor& burst, BurstWindow& window) {
+  const Clock& clock = context_.clock;
+  while (proceeds(burst) || !window.empty()) {
+    if (Payload* response = port_->response()) {
+      retire(static_cast<BurstPayload&>(*response), window, clock.now());
+      port_->finish();
+    } else if (proceeds(burst) && !window.full() && port_->ready() &&
+               alarm_.reached(clock.time_of(std::max(window.next_issue(), clock.now())))) {
+      port_->send(issue(burst, window, clock.now()));
+      burst.advance();
+    } else {
+      wait(alarm_.event());
+    }
+  }
+}
+
+bool Dma::proceeds(const BurstCursor& burst) {
+  if (burst.done()) return false;
+  // A burst never crosses a multiple of its size, so its first address decides.
+  if (burst.address() > ~std::uint64_t{0} >> (64 - context_.hardware.bus.address_bits)) {
+    failed_ = true;
+  }
+  return !stopped();
+}
+
+void Dma::copy_directly(const tlm::tlm_dmi& region, const BurstCursor& burst, BurstWindow& window) {
+  if (!context_.timing_only || !burst.is_data()) {
+    std::uint8_t* remote = region.get_dmi_ptr() + (burst.address() - region.get_start_address());
+    std::copy_n(burst.write() ? burst.local() : remote, burst.bytes(),
+                burst.write() ? remote : burst.local());
+  }
+  // A region's latencies are for each byte.
+  const sc_core::sc_time each =
+      burst.write() ? region.get_write_latency() : region.get_read_latency();
+  const Cycles time = window.next_issue();
+  const Cycles taken = context_.clock.edge_at(each * static_cast<double>(burst.bytes()));
+  window.issue(time);
+  window.retire(time, std::max(time, window.end()) + taken, burst.bytes());
+  context_.monitor.command().bytes_direct += burst.bytes();
+}
+
+BurstPayload& Dma::issue(const BurstCursor& burst, BurstWindow& window, Cycles time) {
+  BurstPayload& payload = pool_.take();
+  payload.prepare(burst, context_.timing_only && burst.is_data());
+  payload.burst.time.begin = time;
+  padding_ += burst.padded_bytes() - burst.bytes();
+  window.issue(time);
+  return payload;
+}
+
+void Dma::retire(BurstPayload& payload, BurstWindow& window, Cycles response) {
+  if (!payload.conclude()) failed_ = true;
+  Burst& burst = payload.burst;
+  burst.time.end = window.retire(burst.time.begin, response, burst.bytes);
+  context_.monitor.tell([&](Observer& observer) { observer.burst(burst); });
+  payload.release();
+}
+
+void Dma::sleep_until(Cycles edge) {
+  if (!registers_.job_cancelled()) wait(context_.clock.delay_until(edge), registers_.reset_event());
 }
 
 void Dma::account(const Transfer& transfer, const Interval& time) {
@@ -98,8 +179,9 @@ void Dma::account(const Transfer& transfer, const Interval& time) {
                 Probe::kValues);
   monitor.work(Unit::kDma, time, {.buffer_bytes = 2 * bytes});
   if (transfer.is_data) monitor.work(Unit::kScratchpad, time, {.scratchpad_bytes = bytes});
-  monitor.work(Unit::kBus, time, {.bus_bytes = bytes});
-  monitor.work(Unit::kDram, time, {.dram_bytes = bytes});
+  const double carried = bytes + static_cast<double>(std::exchange(padding_, 0));
+  monitor.work(Unit::kBus, time, {.bus_bytes = carried});
+  monitor.work(Unit::kDram, time, {.dram_bytes = carried});
 }
 
 }  // namespace scdcnn

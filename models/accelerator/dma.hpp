@@ -1,30 +1,32 @@
 // The DMA engine, the accelerator's TLM-2.0 initiator. It serves transfers one at a time, in order.
-// Within a transfer it issues up to one burst a cycle, and keeps `dma.outstanding` of them in
-// flight.
+// Loosely timed, it runs ahead of simulated time with b_transport, and uses DMI where that is
+// granted. Approximately timed, it sends each burst at its own time with nb_transport.
 #pragma once
-
-#include <tlm_utils/simple_initiator_socket.h>
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <systemc>
 #include <tlm>
-#include <vector>
 
+#include "scdcnn/accelerator/burst_pool.hpp"
+#include "scdcnn/accelerator/burst_window.hpp"
 #include "scdcnn/accelerator/context.hpp"
+#include "scdcnn/accelerator/direct_memory.hpp"
+#include "scdcnn/accelerator/handshake.hpp"
 #include "scdcnn/accelerator/register_file.hpp"
-#include "scdcnn/accelerator/timing_only.hpp"
 #include "scdcnn/accelerator/transfer.hpp"
 
 namespace scdcnn {
 
-class Dma : public sc_core::sc_module {
+class Dma : public sc_core::sc_module, tlm::tlm_bw_transport_if<> {
  public:
   /// A transfer is complete once every ticket up to its own is. Ticket 0 stands for no transfer.
   using Ticket = std::int64_t;
 
-  tlm_utils::simple_initiator_socket<Dma> socket{"socket"};
+  tlm::tlm_initiator_socket<> socket{"socket"};
 
+  /// Throws std::invalid_argument for settings that no DMA can have.
   Dma(const sc_core::sc_module_name& name, Context& context, const RegisterFile& registers);
 
   Ticket submit(const Transfer& transfer);
@@ -34,9 +36,20 @@ class Dma : public sc_core::sc_module {
   void drain();
 
  private:
+  tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase,
+                                     sc_core::sc_time& delay) override;
+  void invalidate_direct_mem_ptr(sc_dt::uint64 first, sc_dt::uint64 last) override;
+  void end_of_elaboration() override;
+
   void serve();
-  /// Returns the cycle on which the last response ends.
-  Cycles perform(const Transfer& transfer);
+  void run_ahead(BurstCursor& burst, BurstWindow& window);
+  void run_in_step(BurstCursor& burst, BurstWindow& window);
+  /// False at the transfer's end, and after an error or a reset.
+  bool proceeds(const BurstCursor& burst);
+  void copy_directly(const tlm::tlm_dmi& region, const BurstCursor& burst, BurstWindow& window);
+  BurstPayload& issue(const BurstCursor& burst, BurstWindow& window, Cycles time);
+  void retire(BurstPayload& payload, BurstWindow& window, Cycles response);
+  void sleep_until(Cycles edge);
   void account(const Transfer& transfer, const Interval& time);
   bool stopped() const { return failed_ || registers_.job_cancelled(); }
 
@@ -48,7 +61,12 @@ class Dma : public sc_core::sc_module {
   bool failed_ = false;
   sc_core::sc_event submitted_event_;
   sc_core::sc_event completed_event_;
-  TimingOnly timing_only_;
+  /// What the present transfer has added to its bytes by alignment.
+  Bytes padding_ = 0;
+  BurstPool pool_;
+  DirectMemory direct_;
+  Alarm alarm_;
+  std::unique_ptr<InitiatorPort> port_;
 };
 
 }  // namespace scdcnn

@@ -20,6 +20,8 @@ struct CommandStatistics {
   std::int64_t tiles = 0;
   Bytes bytes_read = 0;
   Bytes bytes_written = 0;
+  /// The part of both that went through DMI, and not over the bus.
+  Bytes bytes_direct = 0;
   /// Clocks of lanes that carried a product.
   std::int64_t lane_clocks = 0;
   ToggleRates rates = kAssumedRates;

@@ -23,27 +23,37 @@ Transfer tensor_transfer(const Operand& operand, std::uint64_t base, const Box& 
   return transfer;
 }
 
-BurstCursor::BurstCursor(const Transfer& transfer, Bytes burst_bytes)
+BurstCursor::BurstCursor(const Transfer& transfer, const Hardware::Dma& settings)
     : transfer_(transfer),
-      burst_bytes_(burst_bytes),
+      burst_bytes_(std::max(settings.burst_bytes, settings.align_bytes)),
+      align_bytes_(settings.align_bytes),
       total_(transfer.bytes()),
       left_in_run_(transfer.run),
-      address_(transfer.address) {}
+      address_(transfer.address) {
+  measure();
+}
 
 void BurstCursor::advance() {
-  const Bytes step = bytes();
-  moved_ += step;
-  left_in_run_ -= step;
-  address_ += static_cast<std::uint64_t>(step);
-  if (left_in_run_ != 0) return;
-
-  left_in_run_ = transfer_.run;
-  address_ = transfer_.address;
-  std::int64_t runs = moved_ / transfer_.run;
-  for (const Transfer::Level& level : transfer_.levels) {
-    address_ += static_cast<std::uint64_t>(runs % level.count * level.stride);
-    runs /= level.count;
+  moved_ += bytes_;
+  left_in_run_ -= bytes_;
+  address_ += static_cast<std::uint64_t>(bytes_);
+  if (left_in_run_ == 0) {
+    left_in_run_ = transfer_.run;
+    address_ = transfer_.address;
+    bool carry = true;
+    for (std::size_t level = 0; level < indices_.size(); ++level) {
+      carry = carry && ++indices_[level] == transfer_.levels[level].count;
+      if (carry) indices_[level] = 0;
+      address_ += static_cast<std::uint64_t>(indices_[level] * transfer_.levels[level].stride);
+    }
   }
+  measure();
+}
+
+void BurstCursor::measure() {
+  const Bytes boundary = padding_before() == 0 ? burst_bytes_ : align_bytes_;
+  bytes_ = std::min(left_in_run_, boundary - past(boundary));
+  if (bytes_ > align_bytes_) bytes_ &= -align_bytes_;
 }
 
 }  // namespace scdcnn

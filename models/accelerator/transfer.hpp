@@ -6,6 +6,7 @@
 
 #include "scdcnn/common/box.hpp"
 #include "scdcnn/interface/command.hpp"
+#include "scdcnn/interface/hardware.hpp"
 
 namespace scdcnn {
 
@@ -30,28 +31,39 @@ struct Transfer {
 /// The transfer of `box` of a tensor whose first image is at `base`, in as few runs as possible.
 Transfer tensor_transfer(const Operand& operand, std::uint64_t base, const Box& box);
 
-/// Steps through a transfer in bursts that never cross a multiple of the burst size.
+/// Steps through a transfer in bursts that never cross a multiple of the burst size. A burst is
+/// either whole aligned units or a part of one unit, because a memory controller that splits a
+/// request may lose its byte enables.
 class BurstCursor {
  public:
-  BurstCursor(const Transfer& transfer, Bytes burst_bytes);
+  BurstCursor(const Transfer& transfer, const Hardware::Dma& settings);
 
   bool done() const { return moved_ == total_; }
+  bool write() const { return transfer_.write; }
+  bool is_data() const { return transfer_.is_data; }
   std::uint64_t address() const { return address_; }
   std::uint8_t* local() const { return transfer_.local + moved_; }
-  Bytes bytes() const {
-    const auto into_burst =
-        static_cast<Bytes>(address_ & static_cast<std::uint64_t>(burst_bytes_ - 1));
-    return std::min(left_in_run_, burst_bytes_ - into_burst);
-  }
+  Bytes bytes() const { return bytes_; }
+  /// The burst as the bus sees it, widened to whole units.
+  Bytes padding_before() const { return past(align_bytes_); }
+  Bytes padded_bytes() const { return std::max(bytes_, align_bytes_); }
   void advance();
 
  private:
+  Bytes past(Bytes multiple) const {
+    return static_cast<Bytes>(address_ & static_cast<std::uint64_t>(multiple - 1));
+  }
+  void measure();
+
   const Transfer& transfer_;
   Bytes burst_bytes_;
+  Bytes align_bytes_;
   Bytes total_;
   Bytes moved_ = 0;
   Bytes left_in_run_;
+  Bytes bytes_ = 0;
   std::uint64_t address_;
+  std::array<std::int64_t, 3> indices_{};
 };
 
 }  // namespace scdcnn

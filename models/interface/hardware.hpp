@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "scdcnn/common/units.hpp"
+#include "scdcnn/interface/dram_part.hpp"
 
 namespace scdcnn {
 
@@ -39,6 +40,7 @@ struct Hardware {
   struct Dma {
     std::int32_t burst_bytes = 256;
     std::int32_t outstanding = 8;
+    std::int32_t align_bytes = 1;
   } dma;
 
   struct Bus {
@@ -48,17 +50,27 @@ struct Hardware {
   } bus;
 
   struct Memory {
-    double bandwidth_gbps = 12.8;
+    DramPart part = kDdr3;
+    /// 0 stands for the part's own.
+    double bandwidth_gbps = 0;
     double latency_ns = 60;
+    std::int32_t queue = 32;
+    bool dmi = false;
+
+    constexpr double peak_gbps() const {
+      return bandwidth_gbps > 0 ? bandwidth_gbps : part.bandwidth_gbps;
+    }
   } memory;
 
   TlmStyle tlm_style = TlmStyle::kLooselyTimed;
 
   constexpr double seconds(double cycles) const { return cycles / (clock_mhz * 1e6); }
-  constexpr double memory_bytes_per_cycle() const {
-    return memory.bandwidth_gbps * 1e3 / clock_mhz;
+  constexpr double memory_bytes_per_cycle() const { return memory.peak_gbps() * 1e3 / clock_mhz; }
+  constexpr double cycles_in(double nanoseconds) const { return nanoseconds * clock_mhz / 1e3; }
+  /// Of a read from an open row.
+  constexpr double memory_latency_cycles() const {
+    return cycles_in(memory.latency_ns + memory.part.nanoseconds(memory.part.clocks.cl));
   }
-  constexpr double memory_latency_cycles() const { return memory.latency_ns * clock_mhz / 1e3; }
 };
 
 }  // namespace scdcnn

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <array>
 #include <chrono>
 #include <iostream>
 
@@ -26,11 +27,13 @@ run::Sinks open_sinks(const Arguments& arguments, files::OutputFolder& folder,
     if (arguments.has("timing-only")) throw InputError("--timing-only computes no outputs to save");
     sinks.outputs = open("outputs.npy");
   }
-  const config::Domain traces{.kind = config::Domain::Kind::kChoice, .choices = {"vcd", "power"}};
+  const config::Domain traces{.kind = config::Domain::Kind::kChoice,
+                              .choices = {"vcd", "power", "bus"}};
+  const std::array files = {std::pair(&sinks.vcd, "trace.vcd"),
+                            std::pair(&sinks.power, "power.csv"), std::pair(&sinks.bus, "bus.stl")};
   for (const std::string& word : arguments.list("trace")) {
-    const bool vcd = traces.parse("--trace", word) == 0;
-    std::ostream*& sink = vcd ? sinks.vcd : sinks.power;
-    if (sink == nullptr) sink = open(vcd ? "trace.vcd" : "power.csv");
+    const auto [sink, name] = files.at(static_cast<std::size_t>(traces.parse("--trace", word)));
+    if (*sink == nullptr) *sink = open(name);
   }
   return sinks;
 }
@@ -98,7 +101,7 @@ Subcommand run_command() {
               "averages N passes an image with dropout on, and gives the uncertainty"},
              {"dropout", "RATIO",
               "for those passes, masks each dense layer's inputs in place of Dropout nodes"},
-             {"trace", "vcd,power", "also writes trace.vcd, power.csv or both", true},
+             {"trace", "vcd,power,bus", "also writes trace.vcd, power.csv or bus.stl", true},
              {"save-outputs", "", "also writes the network's outputs, as outputs.npy"}},
             work_options()}),
       run_network};

@@ -26,8 +26,9 @@ double transfer_cycles(const Hardware& hardware, Bytes bytes, Bytes run) {
   if (bytes == 0) return 0;
   const double latency = hardware.memory_latency_cycles() + hardware.bus.latency_cycles;
   const auto burst = static_cast<double>(std::min<Bytes>(run, hardware.dma.burst_bytes));
+  const double accessed = std::max(burst, static_cast<double>(hardware.memory.part.access_bytes));
   const double streaming =
-      burst / std::min<double>(hardware.memory_bytes_per_cycle(), hardware.bus.width_bytes);
+      std::max(accessed / hardware.memory_bytes_per_cycle(), burst / hardware.bus.width_bytes);
   const double per_burst =
       std::max({1.0, streaming, (latency + streaming) / hardware.dma.outstanding});
   return latency + static_cast<double>(bytes) / burst * per_burst;

@@ -149,18 +149,35 @@ void add_machine_keys(KeyTable<Config>& table) {
                {Kind::kPowerOfTwo, 4, 4096}, "The longest bus request.");
   table.number("dma.outstanding", SCDCNN_FIELD(hardware.dma.outstanding), {Kind::kWhole, 1, 256},
                "Requests in flight.");
+  table.number(
+      "dma.align_bytes", SCDCNN_FIELD(hardware.dma.align_bytes), {Kind::kPowerOfTwo, 1, 4096},
+      "Every request starts and ends on a multiple of this. Writes then use byte enables.");
   table.number("bus.width_bytes", SCDCNN_FIELD(hardware.bus.width_bytes),
                {Kind::kPowerOfTwo, 4, 4096}, "What the bus moves in one cycle.");
   table.number("bus.address_bits", SCDCNN_FIELD(hardware.bus.address_bits), {Kind::kWhole, 20, 64},
                "The width of the DMA's addresses.");
   table.number("bus.latency_cycles", SCDCNN_FIELD(hardware.bus.latency_cycles),
                {Kind::kWhole, 0, 10000}, "From a grant to the request's arrival.");
+  std::vector<std::pair<std::string, DramPart>> parts;
+  for (const DramPart& part : kDramParts) parts.emplace_back(part.name, part);
+  table.choice("memory.part", SCDCNN_FIELD(hardware.memory.part), parts,
+               "The DRAM's banks, rows and timings. `ideal` has none.");
   table.number("memory.bandwidth_gbps", SCDCNN_FIELD(hardware.memory.bandwidth_gbps),
-               {Kind::kReal, 0.001, 100000}, "DRAM bandwidth in gigabytes a second.");
+               {Kind::kReal, 0.001, 100000},
+               "Peak DRAM bandwidth in gigabytes a second. Unless it is set, it is the part's.");
+  table.keys.back().get = [](const Config& config) {
+    return Value(config.hardware.memory.peak_gbps());
+  };
   table.number("memory.latency_ns", SCDCNN_FIELD(hardware.memory.latency_ns),
-               {Kind::kReal, 0, 100000}, "From a request's turn on the channel to its end.");
-  table.choice("tlm.style", SCDCNN_FIELD(hardware.tlm_style), {{"lt", TlmStyle::kLooselyTimed}},
-               "The TLM-2.0 coding style.");
+               {Kind::kReal, 0, 100000}, "What the controller adds to each request's time.");
+  table.number("memory.queue", SCDCNN_FIELD(hardware.memory.queue), {Kind::kWhole, 1, 4096},
+               "Requests that the controller holds before it pushes back.");
+  table.choice(
+      "memory.dmi", SCDCNN_FIELD(hardware.memory.dmi), {{"refuse", false}, {"grant", true}},
+      "Direct memory access from the `lt` style, which skips the bus's and DRAM's timing.");
+  table.choice("tlm.style", SCDCNN_FIELD(hardware.tlm_style),
+               {{"lt", TlmStyle::kLooselyTimed}, {"at", TlmStyle::kApproximatelyTimed}},
+               "The DMA's TLM-2.0 coding style: loosely or approximately timed.");
 }
 
 void add_technology_keys(KeyTable<Config>& table) {

@@ -138,6 +138,17 @@ json::value mc_dropout(const run::Request& request, const run::Results& results)
   return object;
 }
 
+json::object memory(const Hardware& hardware, const run::Results& results) {
+  const auto count = [&](std::int64_t accesses) {
+    return hardware.memory.part.has_rows() ? json::value(accesses) : json::value();
+  };
+  return {{"used_dmi", results.used_dmi},
+          {"busy_seconds", hardware.seconds(results.dram.busy_cycles)},
+          {"row_hits", count(results.dram.row_hits)},
+          {"row_misses", count(results.dram.row_misses)},
+          {"row_conflicts", count(results.dram.row_conflicts)}};
+}
+
 json::object layer_row(const run::LayerResult& layer) {
   const auto& error = layer.error;
   return {
@@ -184,6 +195,7 @@ std::string report_json(const run::Request& request, const run::Network& network
   report["throughput"] = json::object{{"images_per_second", results.batch / batch_seconds},
                                       {"batch", results.batch},
                                       {"cycles_per_batch", results.batch_cycles}};
+  report["memory"] = memory(hardware, results);
   report["energy"] = json::object{{"joules_per_image", run::total(results.joules)},
                                   {"leakage_joules_per_image", results.leakage_joules},
                                   {"activity", request.timing_only ? "assumed" : "simulated"},

@@ -62,6 +62,18 @@ std::string dropout_line(std::int32_t passes, const run::Results& results) {
   return text;
 }
 
+std::string memory_line(const Hardware::Memory& memory, const run::Results& results) {
+  if (results.used_dmi)
+    return "reached by DMI: the times leave out the bus, latency, rows and refresh";
+  const platform::DramStatistics& dram = results.dram;
+  std::string line =
+      fmt::format("{} at {} GB/s, busy for {} of the latency", memory.part.name, memory.peak_gbps(),
+                  percent(dram.busy_cycles / static_cast<double>(results.latency_cycles), 1));
+  if (!memory.part.has_rows()) return line;
+  const auto accesses = static_cast<double>(dram.row_hits + dram.row_misses + dram.row_conflicts);
+  return line + ", " + percent(static_cast<double>(dram.row_hits) / accesses, 1) + " row hits";
+}
+
 std::string home(const Operand& operand) { return operand.on_chip() ? "scratchpad" : "DRAM"; }
 
 }  // namespace
@@ -87,6 +99,7 @@ std::string run_summary(const run::Request& request, const run::Network& network
                     grouped(results.latency_cycles), hardware.clock_mhz)},
        {"throughput",
         fmt::format("{:.{}f} images/s in batches of {}", rate, rate < 100 ? 2 : 0, results.batch)},
+       {"memory", memory_line(hardware.memory, results)},
        {"energy",
         fmt::format("{} an image{} ({})", quantity(run::total(results.joules), "J"),
                     request.timing_only ? " at assumed toggle rates" : "", shares(results.joules))},

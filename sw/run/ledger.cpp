@@ -36,6 +36,7 @@ void Ledger::set_latency(const JobStatistics& job) {
     LayerResult& layer = sums_.layers[command.layer];
     layer.cycles += command.cycles;
     layer.stalls += command.cycles - command.compute_cycles;
+    sums_.used_dmi |= command.bytes_direct != 0;
     layer.bytes += command.bytes_read + command.bytes_written;
     // A layer that uses the array has one command.
     layer.utilisation = static_cast<double>(command.lane_clocks) /
@@ -73,6 +74,11 @@ Results Ledger::results() const {
   results.images /= passes_;
   results.latency_cycles *= passes_;
   results.batch_cycles *= passes_;
+  platform::DramStatistics& dram = results.dram;
+  dram.busy_cycles *= passes_;
+  for (std::int64_t* count : {&dram.row_hits, &dram.row_misses, &dram.row_conflicts}) {
+    *count *= passes_;
+  }
   for (LayerResult& layer : results.layers) {
     for (std::int64_t* count : {&layer.macs, &layer.cycles, &layer.stalls, &layer.bytes})
       *count *= passes_;

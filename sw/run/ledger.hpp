@@ -19,6 +19,7 @@ class Ledger {
   const Silicon& silicon() const { return sums_.silicon; }
   /// A job of one image, and a job of a full batch.
   void set_latency(const JobStatistics& job);
+  void set_dram(const platform::DramStatistics& job) { sums_.dram = job; }
   void set_throughput(const JobStatistics& job);
   /// Counts a job's energy and images.
   void add(const JobStatistics& job);

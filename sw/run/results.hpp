@@ -9,6 +9,7 @@
 
 #include "scdcnn/cost/activity.hpp"
 #include "scdcnn/cost/area.hpp"
+#include "scdcnn/platform/dram_channel.hpp"
 
 namespace scdcnn::run {
 
@@ -77,6 +78,9 @@ struct Results {
   Cycles latency_cycles = 0;
   std::int32_t batch = 1;
   Cycles batch_cycles = 0;
+  /// For one image alone.
+  platform::DramStatistics dram;
+  bool used_dmi = false;
   /// For each image, leakage included.
   PerUnit<double> joules;
   double leakage_joules = 0;

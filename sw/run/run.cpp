@@ -10,6 +10,7 @@
 #include "scdcnn/run/output_array.hpp"
 #include "scdcnn/run/pass_mean.hpp"
 #include "scdcnn/run/scoreboard.hpp"
+#include "scdcnn/traces/bus_trace.hpp"
 #include "scdcnn/traces/power_trace.hpp"
 #include "scdcnn/traces/vcd_trace.hpp"
 
@@ -59,6 +60,7 @@ class Session {
         scoreboard_(network.graph, sinks.predictions, request.mc_passes.has_value()) {
     simulation_.time(1);
     ledger_.set_latency(simulation_.statistics());
+    ledger_.set_dram(simulation_.dram_statistics());
     simulation_.time(batch_);
     ledger_.set_throughput(simulation_.statistics());
   }
@@ -67,7 +69,7 @@ class Session {
     start_traces(passes_);
     for (std::int32_t pass = 0; pass < passes_; ++pass) {
       // The job that gave the throughput serves as the first pass, unless a trace must see it.
-      if (pass > 0 || vcd_ || power_) simulation_.time(batch_, pass);
+      if (pass > 0 || vcd_ || power_ || bus_) simulation_.time(batch_, pass);
       end_job();
     }
     return finish();
@@ -116,6 +118,10 @@ class Session {
   void start_traces(std::int64_t jobs) {
     const config::Config& config = request_.config;
     if (sinks_.vcd != nullptr) simulation_.attach(vcd_.emplace(*sinks_.vcd, config.hardware));
+    if (sinks_.bus != nullptr) {
+      simulation_.attach(
+          bus_.emplace(*sinks_.bus, config.hardware, simulation_.addresses().program));
+    }
     if (sinks_.power == nullptr) return;
     const Cycles rows_per_job = std::clamp<Cycles>(100000 / jobs, 16, 2000);
     simulation_.attach(power_.emplace(*sinks_.power, config.hardware, config.technology,
@@ -125,6 +131,8 @@ class Session {
 
   void end_job() {
     ledger_.add(simulation_.statistics());
+    if (bus_) simulation_.detach(*bus_);
+    bus_.reset();
     if (!vcd_) return;
     simulation_.detach(*vcd_);
     vcd_->finish();
@@ -194,6 +202,7 @@ class Session {
   Scoreboard scoreboard_;
   std::optional<traces::VcdTrace> vcd_;
   std::optional<traces::PowerTrace> power_;
+  std::optional<traces::BusTrace> bus_;
 };
 
 }  // namespace

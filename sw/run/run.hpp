@@ -15,9 +15,10 @@ namespace scdcnn::run {
 struct Sinks {
   std::ostream& predictions;
   std::ostream* outputs = nullptr;
-  /// The VCD shows the first job, and the power trace all of them.
+  /// The VCD and the bus trace show the first job, and the power trace all of them.
   std::ostream* vcd = nullptr;
   std::ostream* power = nullptr;
+  std::ostream* bus = nullptr;
   /// Called before the first job and after each, with the images done and the total.
   std::function<void(std::int64_t, std::int64_t)> progress{};
 };

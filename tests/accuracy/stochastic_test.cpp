@@ -51,6 +51,21 @@ TEST(StochasticAlexNet, GivesTheSameOutputsForBothSpellingsOfLrn) {
   EXPECT_EQ(outputs("cifar10_alexnet"), outputs("cifar10_alexnet_lrn_unrolled"));
 }
 
+TEST(StochasticAlexNet, GivesTheSameOutputsAndLatencyInBothTlmStyles) {
+  SKIP_WITHOUT_SHARED_FOLDER();
+  const ScratchFolder scratch;
+  const Names cifar = trained_arguments("cifar10_alexnet", scratch);
+  const std::string options = "--limit 4 --save-outputs stream_length=64 tlm.style=";
+  const Finished loose = run_file({}, options + "lt", cifar);
+  const Finished approximate = run_file({}, options + "at", cifar);
+  EXPECT_EQ(approximate.outputs(), loose.outputs());
+  EXPECT_EQ(approximate.report.at("latency"), loose.report.at("latency"));
+
+  const fs::path imagenet = shared_folder() / "networks/shapes/light_bvlc_alexnet.onnx";
+  EXPECT_EQ(run_file(imagenet, "--timing-only batch=1 tlm.style=at").report.at("latency"),
+            run_file(imagenet, "--timing-only batch=1").report.at("latency"));
+}
+
 std::int64_t peak_mib(const fs::path& model, const std::string& options) {
   const ScratchFolder out;
   const Outcome outcome = execute(arguments({"run", model, "--out", out.path()}, options));

@@ -34,7 +34,7 @@ TEST(Memory, AnOverwrittenWeightChangesItsOwnChannelAlone) {
 TEST(Memory, AnImageRunsFromAnyAddress) {
   const Compiled compiled = Compiled(two_layers(), {"scratchpad.kib=4"}).fill();
   const compiler::Program& program = compiled.network.program;
-  platform::System system("system", compiled.hardware(), 1 << 20);
+  platform::System system("system", compiled.hardware(), 1 << 20, ProtocolMonitor::make);
   const auto outputs_at = [&](std::uint64_t base) {
     const scdcnn_job job{base, base + 20001, base + 30002, base + 40003, 1, 0, 0};
     std::vector<std::uint8_t> codes(scdcnn_tensor_bytes(&program.header.output));

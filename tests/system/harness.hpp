@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "protocol_monitor.hpp"
 #include "scdcnn/onnx_builder/onnx_builder.hpp"
 #include "scdcnn/platform/simulation.hpp"
 #include "scdcnn/platform/system.hpp"
@@ -34,8 +35,8 @@ struct Compiled {
   explicit Compiled(const OnnxBuilder& model, const Names& settings = {},
                     const std::string& preset = "sobol",
                     std::optional<std::int32_t> mc_passes = {}) {
-    Names all = {"array.units=32", "array.lanes=32", "stream_length=64", "memory.bandwidth_gbps=8",
-                 "batch=2"};
+    Names all = {"array.units=32",    "array.lanes=32",          "stream_length=64",
+                 "memory.part=ideal", "memory.bandwidth_gbps=8", "batch=2"};
     all.insert(all.end(), settings.begin(), settings.end());
     const ScratchFolder folder;
     request.model = folder.write("model.onnx", model.bytes());
@@ -63,10 +64,28 @@ struct Compiled {
   run::Network network;
 };
 
+/// One access of a word, after `change` has had its way with the payload.
+inline tlm::tlm_response_status access(platform::Host& host, tlm::tlm_command command,
+                                       std::uint64_t address, std::uint64_t data,
+                                       const std::function<void(Payload&)>& change = {}) {
+  Payload payload;
+  payload.set_command(command);
+  payload.set_address(address);
+  payload.set_data_ptr(reinterpret_cast<unsigned char*>(&data));
+  payload.set_data_length(4);
+  payload.set_streaming_width(4);
+  if (change) change(payload);
+  sc_core::sc_time delay;
+  host.socket->b_transport(payload, delay);
+  sc_core::wait(delay);
+  return payload.get_response_status();
+}
+
+/// A monitor watches each of its connections.
 class Bench : public platform::Simulation {
  public:
   explicit Bench(const Compiled& compiled)
-      : Simulation(compiled.hardware(), compiled.network.program.image),
+      : Simulation(compiled.hardware(), compiled.network.program.image, ProtocolMonitor::make),
         images_(run::open_images(compiled.network.graph, compiled.request)->read(1).pixels) {}
 
   /// The outputs for one seeded image.

@@ -12,21 +12,10 @@ class Registers : public testing::Test, protected Bench {
  protected:
   Registers() : Bench(Compiled(two_layers()).fill()) {}
 
-  /// One access with `data`, after `change` has had its way with the payload.
   tlm::tlm_response_status access(
       tlm::tlm_command command, std::uint32_t offset, std::uint64_t data,
       const std::function<void(tlm::tlm_generic_payload&)>& change = {}) {
-    tlm::tlm_generic_payload payload;
-    payload.set_command(command);
-    payload.set_address(platform::kAcceleratorBase + offset);
-    payload.set_data_ptr(reinterpret_cast<unsigned char*>(&data));
-    payload.set_data_length(4);
-    payload.set_streaming_width(4);
-    if (change) change(payload);
-    sc_core::sc_time delay;
-    system().host.socket->b_transport(payload, delay);
-    sc_core::wait(delay);
-    return payload.get_response_status();
+    return test::access(system().host, command, platform::kAcceleratorBase + offset, data, change);
   }
   bool interrupt() { return system().interrupt.read(); }
   static void pass(double microseconds) { sc_core::wait(microseconds, sc_core::SC_US); }

@@ -1,7 +1,7 @@
 // Cycle counts against counts worked out on paper. docs/timing.md has the same examples.
 //
-// The machine has 4 clusters of 8 units of 32 lanes, and streams of 64 clocks. DRAM moves 16 bytes
-// a cycle, so a transfer of n bytes takes 4 (bus) + 30 (DRAM) + n / 16 cycles.
+// The machine has 4 clusters of 8 units of 32 lanes, and streams of 64 clocks. Its ideal DRAM moves
+// 16 bytes a cycle, so a transfer of n bytes takes 4 (bus) + 30 (DRAM) + n / 16 cycles.
 #include "scdcnn/schedule/timing.hpp"
 #include "harness.hpp"
 #include "scdcnn/cost/area.hpp"
@@ -77,11 +77,51 @@ TEST(Timing, ANarrowBusSetsThePace) {
       6156, 6 * 4 + (96 + 656 + 320 + 2304 + 1600 + 2048) / 4);
 }
 
-TEST(Timing, APeriodOfNoWholePicosecondsDoesNotDrift) {
+using Resolutions = testing::TestWithParam<std::tuple<int, std::string>>;
+
+TEST_P(Resolutions, APeriodOfNoWholePicosecondsDoesNotDrift) {
+  const auto& [picoseconds, style] = GetParam();
+  sc_core::sc_set_time_resolution(picoseconds, sc_core::SC_PS);
   // At 300 MHz, these settings give DRAM the same 16 bytes a cycle and 30 cycles of latency.
-  const Names settings = {"clock_mhz=300", "memory.bandwidth_gbps=4.8", "memory.latency_ns=100"};
+  const Names settings = {"clock_mhz=300", "memory.bandwidth_gbps=4.8", "memory.latency_ns=100",
+                          "tlm.style=" + style};
   expect_cycles(Compiled(example_layer(), settings).tile(kWholeLayer), 6156,
                 kFetch + kParameters + kLoad + kStore);
+  EXPECT_EQ(sc_core::sc_get_time_resolution(), sc_core::sc_time(picoseconds, sc_core::SC_PS));
+}
+
+INSTANTIATE_TEST_SUITE_P(Timing, Resolutions,
+                         testing::Combine(testing::Values(1, 10, 1000),
+                                          testing::Values("lt", "at")));
+
+using Styles = testing::TestWithParam<std::string>;
+
+TEST_P(Styles, ARealPartAddsItsRowsAndItsRefresh) {
+  // At 800 MHz a cycle is a clock of DDR3-1600. A transfer takes 4 (bus) + 48 (controller) + 10
+  // (CL) or 8 (CWL), and 4 for each 64 bytes that it touches. The header opens the first row,
+  // in 10. The output is in the next bank, and opens another. The refresh at 6,240 is over before
+  // the store. 6,990 in all.
+  const Names settings = {"clock_mhz=800", "memory.part=ddr3-1600", "memory.bandwidth_gbps=12.8",
+                          "tlm.style=" + GetParam()};
+  Bench bench(Compiled(example_layer(), settings).tile(kWholeLayer));
+  for (int job = 0; job < 3; ++job) {
+    EXPECT_EQ(bench.timed().cycles, 6156 + 5 * 62 + 60 + 4 * (2 + 11 + 5 + 36 + 25 + 32) + 2 * 10);
+    EXPECT_EQ(bench.dram_statistics().row_misses, 2);
+  }
+}
+
+TEST_P(Styles, AQueueOfOneServesOneBurstAtATime) {
+  // Each of the 30 bursts pays DRAM's latency, but the bus's hides behind the burst before.
+  expect_cycles(
+      Compiled(example_layer(), {"memory.queue=1", "tlm.style=" + GetParam()}).tile(kWholeLayer),
+      6156, 6 * 4 + 30 * 30 + 6 + 41 + 20 + 144 + 100 + 128);
+}
+
+INSTANTIATE_TEST_SUITE_P(Timing, Styles, testing::Values("lt", "at"));
+
+TEST(Timing, DmiLeavesOnlyTheBandwidth) {
+  expect_cycles(Compiled(example_layer(), {"memory.dmi=grant"}).tile(kWholeLayer), 6156,
+                6 + 41 + 20 + 144 + 100 + 128);
 }
 
 TEST(Timing, AnAdditionReadsBothOperands) {
