@@ -20,7 +20,7 @@ class VectorArray {
     std::size_t room = kVectorBytes * 2;
     data_ = static_cast<T*>(std::align(kVectorBytes, kVectorBytes, start, room));
   }
-  VectorArray(VectorArray&&) = default;
+  VectorArray(VectorArray&&) noexcept = default;
   VectorArray(const VectorArray&) = delete;
   VectorArray& operator=(const VectorArray&) = delete;
 
