@@ -133,9 +133,9 @@ void simulate(const Workload& workload) {
 
 }  // namespace
 
-int sc_main(int count, char** words) {
+int sc_main(int argc, char* argv[]) {
   try {
-    simulate(Workload(count > 1 ? words[1] : "scdcnn-out"));
+    simulate(Workload(argc > 1 ? argv[1] : "scdcnn-out"));
     return 0;
   } catch (const scdcnn::InputError& error) {
     std::cerr << "example: " << error.what() << '\n';

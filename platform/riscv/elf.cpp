@@ -35,6 +35,9 @@ std::uint32_t load_elf(const std::filesystem::path& file, std::span<std::uint8_t
     }
     copy(&ram[segment.p_paddr - base], segment.p_offset, segment.p_filesz);
   }
+  if (header.e_entry - base >= ram.size()) {
+    throw InputError(fmt::format("{} starts at {:#x}, outside RAM", file.string(), header.e_entry));
+  }
   return header.e_entry;
 }
 

@@ -128,6 +128,8 @@ TEST_F(Firmware, BadFilesAreRefused) {
   const auto changed = [](std::string bytes, std::size_t at) {
     return bytes.replace(at, 1, "\x7f");
   };
+  expect_end(boot("", {"--firmware", folder_.write("far", changed(firmware, 27))}), 2,
+             "outside RAM");
   for (const auto& [name, bytes, cause] :
        {std::tuple("inputs.bin", other_inputs, "for another program"),
         {"inputs.bin", inputs + "x", "its length"},
