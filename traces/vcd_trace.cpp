@@ -61,14 +61,15 @@ void VcdTrace::worked(Unit unit, const Interval& time, const Activity& /*activit
   pulse(unit_busy_[unit], time);
 }
 
-void VcdTrace::masked(const Interval& time, std::span<const std::uint8_t> keep) {
+void VcdTrace::masked(const Interval& time, const std::uint8_t* keep, std::int64_t neurons) {
   std::uint64_t bits = 0;
-  for (std::size_t bit = 0; bit < std::min<std::size_t>(keep.size(), 64); ++bit) {
+  for (int bit = 0; bit < std::min<std::int64_t>(neurons, 64); ++bit) {
     bits |= std::uint64_t{keep[bit]} << bit;
   }
   pulse(drawing_, time);
   writer_.set(mask_, at(time.end), bits);
-  writer_.set(dropped_, at(time.end), static_cast<std::uint64_t>(std::ranges::count(keep, 0)));
+  writer_.set(dropped_, at(time.end),
+              static_cast<std::uint64_t>(std::count(keep, keep + neurons, 0)));
 }
 
 void VcdTrace::burst(const Burst& burst) {

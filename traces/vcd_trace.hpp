@@ -22,7 +22,7 @@ class VcdTrace : public Observer {
   void command_started(Cycles time, std::int32_t index, const Command& command) override;
   void tile_started(std::int64_t index, const Interval& waited) override;
   void worked(Unit unit, const Interval& time, const Activity& activity) override;
-  void masked(const Interval& time, std::span<const std::uint8_t> keep) override;
+  void masked(const Interval& time, const std::uint8_t* keep, std::int64_t neurons) override;
   void burst(const Burst& burst) override;
   void interrupt(Cycles time, bool level) override;
   void settled(Cycles time) override;

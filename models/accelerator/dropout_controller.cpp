@@ -67,7 +67,7 @@ DropoutController::Flags DropoutController::draw(const TileSlot& slot, const Til
   Flags keep(box);
   for (std::int64_t pixel = 0; pixel < box.pixels(); ++pixel) {
     mask.fill(data.first_mask, slot.command.shape_before(index), box.pixel(pixel),
-              box.channels.begin, {keep.at(pixel), static_cast<std::size_t>(box.channels.size())});
+              box.channels.begin, keep.at(pixel), box.channels.size());
   }
   const Interval time = slot.timing.masks[index].after(slot.start);
   context_.monitor.logic(
@@ -86,8 +86,7 @@ void DropoutController::show(const Interval& time, const Flags& keep) const {
   };
   for (std::int32_t image = 0; image < images; ++image) {
     context_.monitor.tell([&](Observer& observer) {
-      observer.masked({start(image), start(image + 1)},
-                      {keep.at(0) + image * neurons, static_cast<std::size_t>(neurons)});
+      observer.masked({start(image), start(image + 1)}, keep.at(0) + image * neurons, neurons);
     });
   }
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
 #include "scdcnn/circuits/values.hpp"
 #include "scdcnn/cost/activity.hpp"
@@ -32,7 +31,8 @@ class Observer {
   virtual void tile_started(std::int64_t /*index*/, const Interval& /*waited*/) {}
   virtual void worked(Unit /*unit*/, const Interval& /*time*/, const Activity& /*activity*/) {}
   /// One image's masks for a tile are drawn. `keep` has 1 or 0 for each of the tile's neurons.
-  virtual void masked(const Interval& /*time*/, std::span<const std::uint8_t> /*keep*/) {}
+  virtual void masked(const Interval& /*time*/, const std::uint8_t* /*keep*/,
+                      std::int64_t /*neurons*/) {}
   virtual void burst(const Burst& /*burst*/) {}
   virtual void interrupt(Cycles /*time*/, bool /*level*/) {}
   /// The codes of `box` have just been written to `output`.

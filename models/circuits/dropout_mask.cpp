@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "scdcnn/circuits/generator.hpp"
@@ -101,15 +102,15 @@ std::int64_t DropoutMask::turn(const MaskIndex& index, std::uint64_t key, std::i
   return (constant ? rotations * format_.step : rotations * (rotations + 1) / 2) % width;
 }
 
-void DropoutMask::fill(const MaskIndex& index, std::int64_t first,
-                       std::span<std::uint8_t> keep) const {
+void DropoutMask::fill(const MaskIndex& index, std::int64_t first, std::uint8_t* keep,
+                       std::int64_t neurons) const {
   const std::int64_t width = format_.width;
   const std::uint64_t key = hash(format_.seed, index.image, index.pass);
-  while (!keep.empty()) {
+  while (neurons > 0) {
     const std::int64_t draw = first / width;
-    const std::int64_t count = std::min(width - first % width, std::ssize(keep));
+    const std::int64_t count = std::min(width - first % width, neurons);
     const std::int64_t turned = format_.rotates() ? turn(index, key, draw) : 0;
-    for (std::int64_t bit = first % width; std::uint8_t & kept : keep.first(count)) {
+    for (std::int64_t bit = first % width; std::uint8_t & kept : std::span(keep, count)) {
       if (format_.rotates()) {
         const std::int64_t source = bit >= turned ? bit - turned : bit - turned + width;
         kept = static_cast<std::uint8_t>(stored_[source / 32] >> source % 32 & 1);
@@ -122,19 +123,21 @@ void DropoutMask::fill(const MaskIndex& index, std::int64_t first,
       ++bit;
     }
     first += count;
-    keep = keep.subspan(count);
+    keep += count;
+    neurons -= count;
   }
 }
 
 void DropoutMask::fill(const MaskIndex& first, const Shape& shape, const Pixel& pixel,
-                       std::int32_t channel, std::span<std::uint8_t> keep) const {
+                       std::int32_t channel, std::uint8_t* keep, std::int64_t neurons) const {
   fill({first.image + static_cast<std::uint64_t>(pixel.image), first.pass},
-       (std::int64_t{pixel.row} * shape.width + pixel.column) * shape.channels + channel, keep);
+       (std::int64_t{pixel.row} * shape.width + pixel.column) * shape.channels + channel, keep,
+       neurons);
 }
 
 std::vector<std::uint8_t> DropoutMask::bits(const MaskIndex& index, std::int64_t neurons) const {
   std::vector<std::uint8_t> keep(static_cast<std::size_t>(neurons));
-  fill(index, 0, keep);
+  fill(index, 0, keep.data(), neurons);
   return keep;
 }
 

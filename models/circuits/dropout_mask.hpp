@@ -7,7 +7,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "scdcnn/circuits/cells.hpp"
@@ -85,10 +84,11 @@ class DropoutMask {
   DropoutMask(const MaskFormat& format, std::vector<std::int32_t> stored);
 
   /// Sets `keep[i]` to 1 or 0 for neuron `first + i`.
-  void fill(const MaskIndex& index, std::int64_t first, std::span<std::uint8_t> keep) const;
+  void fill(const MaskIndex& index, std::int64_t first, std::uint8_t* keep,
+            std::int64_t neurons) const;
   /// The same for a pixel's channels from `channel` on, in a batch whose image 0 is `first`.
   void fill(const MaskIndex& first, const Shape& shape, const Pixel& pixel, std::int32_t channel,
-            std::span<std::uint8_t> keep) const;
+            std::uint8_t* keep, std::int64_t neurons) const;
   std::vector<std::uint8_t> bits(const MaskIndex& index, std::int64_t neurons) const;
 
  private:

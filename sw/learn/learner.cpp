@@ -73,7 +73,7 @@ Tensor mask_rows(const DropoutMask& mask, std::int64_t first, std::int64_t count
   const Tensor bits = at::empty({count, neurons}, at::kByte);
   for (std::int64_t row = 0; row < count; ++row) {
     mask.fill({.image = static_cast<std::uint64_t>(first + row)}, 0,
-              {bits.data_ptr<std::uint8_t>() + row * neurons, static_cast<std::size_t>(neurons)});
+              bits.data_ptr<std::uint8_t>() + row * neurons, neurons);
   }
   return bits.to(at::kFloat).mul_(kept);
 }

@@ -20,7 +20,7 @@ TEST(Masks, AnyPartOfAnyMaskEqualsTheSteppedRegisters) {
 
     const int first = dice.between(0, neurons - 1);
     Mask part(dice.between(1, neurons - first));
-    mask.fill(index, first, part);
+    mask.fill(index, first, part.data(), std::ssize(part));
     ASSERT_TRUE(std::equal(part.begin(), part.end(), &expected[first])) << "trial " << trial;
   }
 }

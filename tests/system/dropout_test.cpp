@@ -23,9 +23,9 @@ OnnxBuilder masked_dense(const std::string& activation = "Sigmoid", float ratio 
 }
 
 struct MaskLog : Observer {
-  void masked(const Interval& time, std::span<const std::uint8_t> keep) override {
+  void masked(const Interval& time, const std::uint8_t* keep, std::int64_t neurons) override {
     clocks.push_back(time.end - time.begin);
-    bits.insert(bits.end(), keep.begin(), keep.end());
+    bits.insert(bits.end(), keep, keep + neurons);
   }
   std::vector<Cycles> clocks;
   std::vector<std::uint8_t> bits;

@@ -13,7 +13,8 @@ void apply_mask(const BinaryStep& step, std::int64_t begin, std::int64_t end) {
   std::vector<std::uint8_t> keep(static_cast<std::size_t>(box.channels.size()));
   for (std::int64_t index = begin; index < end; ++index) {
     const Pixel pixel = box.pixel(index);
-    mask.fill(step.first_mask, step.input_shape, pixel, box.channels.begin, keep);
+    mask.fill(step.first_mask, step.input_shape, pixel, box.channels.begin, keep.data(),
+              std::ssize(keep));
     const std::int32_t* values =
         step.input.at(pixel) + box.channels.begin - step.input.box().channels.begin;
     std::transform(keep.begin(), keep.end(), values, step.output.at(index),
