@@ -66,7 +66,7 @@ void Bus::b_transport(int /*initiator*/, Payload& payload, sc_core::sc_time& del
   const Grant granted = grant(regions_[target], payload, clock_.arrival(delay));
   delay = clock_.delay_until(granted.arrival);
   targets_[target]->b_transport(payload, delay);
-  delay = std::max(delay, clock_.delay_until(granted.last_beat));
+  clock_.extend(delay, granted.last_beat);
 }
 
 tlm::tlm_sync_enum Bus::nb_transport_fw(int initiator, Payload& payload, tlm::tlm_phase& phase,

@@ -28,7 +28,7 @@ void Dram::end_of_elaboration() { port_ = std::make_unique<TargetPort>(alarm_, *
 void Dram::restart() { channel_ = DramChannel(hardware_, clock_.now()); }
 
 void Dram::b_transport(Payload& payload, sc_core::sc_time& delay) {
-  delay = clock_.delay_until(access(payload, clock_.arrival(delay)));
+  clock_.extend(delay, access(payload, clock_.arrival(delay)));
 }
 
 tlm::tlm_sync_enum Dram::nb_transport_fw(Payload& payload, tlm::tlm_phase& phase,

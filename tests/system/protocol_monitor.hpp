@@ -116,12 +116,12 @@ class ProtocolMonitor : public platform::Link,
       return of == tlm::BEGIN_REQ || of == tlm::END_RESP;
     };
     const tlm::tlm_phase sent = phase;
-    const Time sent_delay = delay;
+    const auto sent_ticks = delay.value();
     require(is_forward(sent) == forward, "a phase on the wrong path");
     step(payload, sent, delay);
     const tlm::tlm_sync_enum status = call();
     if (status == tlm::TLM_ACCEPTED) {
-      require(phase == sent && delay == sent_delay, "TLM_ACCEPTED with a change");
+      require(phase == sent && delay.value() == sent_ticks, "TLM_ACCEPTED with a change");
       return status;
     }
     const bool begins = sent == tlm::BEGIN_REQ || sent == tlm::BEGIN_RESP;
