@@ -24,6 +24,7 @@ const Hardware& checked(const Hardware& hardware) {
   SCDCNN_REQUIRE(scratchpad.port_bytes);
   SCDCNN_REQUIRE(dma.burst_bytes);
   SCDCNN_REQUIRE(dma.outstanding);
+  SCDCNN_REQUIRE(dma.align_bytes);
   SCDCNN_REQUIRE(bus.width_bytes);
   SCDCNN_REQUIRE(bus.address_bits);
 #undef SCDCNN_REQUIRE

@@ -77,7 +77,7 @@ TEST_F(Firmware, PredictsAsRunDoesAndReadsTheSameCounters) {
 TEST_F(Firmware, FollowsTheProgramsHardwareAndOrderOfClasses) {
   const std::string settings = " array.units=16 batch=5 value_bits=8 --config sc-dcnn";
   compile(small_network(), "--inputs 12" + settings);
-  expect_predictions(boot("clock_mhz=333"),
+  expect_predictions(boot("clock_mhz=333 tlm.style=at"),
                      run_file(small_network(), "--random-weights --limit 12" + settings));
 }
 
