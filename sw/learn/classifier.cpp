@@ -8,6 +8,7 @@
 #include "scdcnn/common/hash.hpp"
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/graph/overloaded.hpp"
+#include "scdcnn/learn/constraints.hpp"
 #include "scdcnn/learn/operations.hpp"
 #include "scdcnn/learn/response.hpp"
 
@@ -78,13 +79,17 @@ class Classifier::Network {
     inhibition = best;
   }
 
+  void prune_pairs(NodeId id, std::int64_t pairs) { states_[id].pruned_pairs = pairs; }
+
   void clip_weights(double crest) {
-    const at::NoGradGuard no_gradients;
     for (const State& state : states_) {
       if (!state.weights.defined()) continue;
-      const Tensor bound = power(state.weights).sqrt().mul(crest).unsqueeze(1);
-      Tensor weights = state.weights;
-      at::minimum_out(weights, at::maximum(weights, -bound), bound);
+      // A plain loop, as tensor operations would take as long as the rest of the step.
+      const std::int64_t lanes = state.weights.size(1);
+      float* filter = state.weights.data_ptr<float>();
+      for (std::int64_t left = state.weights.size(0); left > 0; --left, filter += lanes) {
+        constrain_filter({filter, static_cast<std::size_t>(lanes)}, state.pruned_pairs, crest);
+      }
     }
   }
 
@@ -106,6 +111,7 @@ class Classifier::Network {
     Tensor bias;
     /// The weights for inference are these times this.
     double keep = 1;
+    std::int64_t pruned_pairs = 0;
     std::optional<DropoutMask> mask;
     /// On the last node of a layer that follows its circuits.
     std::optional<Response> response;
@@ -261,6 +267,10 @@ Tally Classifier::judge(std::span<const float> images, std::span<const std::int3
 
 void Classifier::follow(const Observation& observation, double noise) {
   network_->follow(observation, noise);
+}
+
+void Classifier::prune_pairs(NodeId convolution, std::int64_t pairs) {
+  network_->prune_pairs(convolution, pairs);
 }
 
 void Classifier::clip_weights(double crest) { network_->clip_weights(crest); }

@@ -37,7 +37,11 @@ class Classifier : public Learner {
   /// From now on, the layer gives the observed curve, and `noise` times the observed noise while
   /// it learns.
   void follow(const Observation& observation, double noise);
-  /// Limits each weight to `crest` times its filter's root mean square.
+  /// Zeroes the smaller weight on each of these pairs of a convolution's lanes, whenever weights
+  /// are clipped. The pairs are lanes 0 and 1, 2 and 3, and so on.
+  void prune_pairs(graph::NodeId convolution, std::int64_t pairs);
+  /// Limits each weight to `crest` times the root mean square of its filter's unpruned weights, or
+  /// not at all if that is 0.
   void clip_weights(double crest);
 
   /// With the weights for inference.

@@ -43,6 +43,20 @@ void bound_rectifiers(graph::Graph& graph, std::span<const float> images, double
   });
 }
 
+void prune_joined_lanes(learn::Classifier& classifier, const graph::Graph& graph,
+                        const run::Request& request) {
+  const graph::Graph plain = graph::without_dropout(graph);
+  const compiler::Program program =
+      compiler::plan(plain, request.config.compiler_settings(), request.seed);
+  for (const Command& command : program.commands) {
+    if (!command.convolves() || command.format.adder != Adder::kApproximate) continue;
+    // Lanes past the last four are exact.
+    classifier.prune_pairs(
+        node_named(graph, plain.nodes[program.layers[command.layer].head()].name),
+        command.fan_in() / 4 * 2);
+  }
+}
+
 std::vector<learn::Observation> observe_circuits(const graph::Graph& graph,
                                                  const run::Request& request,
                                                  std::span<const float> images) {

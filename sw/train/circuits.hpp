@@ -15,6 +15,11 @@ namespace scdcnn::train {
 /// network, so the compiler finds the range that was trained for.
 void bound_rectifiers(graph::Graph& graph, std::span<const float> images, double share);
 
+/// The approximate counter joins its lanes in pairs, and errs by the product of each pair's
+/// weights. This has the classifier keep one weight of each such pair at zero.
+void prune_joined_lanes(learn::Classifier& classifier, const graph::Graph& graph,
+                        const run::Request& request);
+
 /// Compiles the graph on the first half of the images, and runs the second half. Returns what each
 /// layer that makes streams took and gave.
 std::vector<learn::Observation> observe_circuits(const graph::Graph& graph,

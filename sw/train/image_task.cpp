@@ -34,6 +34,9 @@ class ImageTask final : public Task {
     graph::enable_dropout(start_, job.request.config.masks, job.request.seed);
     classifier_ = std::make_unique<learn::Classifier>(start_, job.scaling(), job.optimiser(),
                                                       job.request.seed);
+    if (for_hardware && recipe_.hardware_prune_pairs == "on") {
+      prune_joined_lanes(*classifier_, start_, job.request);
+    }
   }
 
   learn::Learner& learner() override { return *classifier_; }
@@ -54,14 +57,15 @@ class ImageTask final : public Task {
         shuffled(training_, hash(job_.request.seed, epoch, for_hardware_));
     const std::int64_t size = std::ssize(order);
     const std::int64_t rounds = for_hardware_ ? recipe_.hardware_measurements : 0;
+    if (epoch == 0) clip_weights();
     learn::Tally tally;
     for (std::int64_t done = 0, round = 0; done < size; done += recipe_.batch) {
       const double rate = pace(done, size);
-      clip_weights();
       if (round < rounds && done * rounds >= round * size) measure(epoch * rounds + round++);
       const data::Batch batch = images_.read(std::span(order).subspan(done), recipe_.batch);
       tally += classifier_->learn(batch.pixels, batch.labels, epoch * size + done, rate);
       if (!std::isfinite(tally.loss)) break;
+      clip_weights();
     }
     return tally;
   }
@@ -97,8 +101,8 @@ class ImageTask final : public Task {
     if (bit_true) score.bit_true_images = at_most(recipe_.score_bit_true_images, score.examples);
 
     std::ostream nowhere(nullptr);
-    run::Scoreboard in_float(network.graph, nowhere);
-    run::Scoreboard on_circuits(network.graph, nowhere);
+    run::Scoreboard in_float(network.graph, nowhere, false);
+    run::Scoreboard on_circuits(network.graph, nowhere, false);
     const std::int64_t classes = network.graph.output_shape().size();
     for (std::int64_t done = 0; done < score.examples;) {
       progress(done, score.examples);
@@ -159,9 +163,7 @@ class ImageTask final : public Task {
   }
 
   void clip_weights() {
-    if (for_hardware_ && recipe_.hardware_weight_clip > 0) {
-      classifier_->clip_weights(recipe_.hardware_weight_clip);
-    }
+    if (for_hardware_) classifier_->clip_weights(recipe_.hardware_weight_clip);
   }
 
   void measure(std::int64_t round) {

@@ -72,6 +72,8 @@ const std::vector<RecipeKey>& recipe_keys() {
        "Bound of a weight, over its filter's root mean square; 0 for none."},
       {"hardware.activation_clip", &Recipe::hardware_activation_clip, real(0, 0.9),
        "Share of each ReLU's positive outputs to put above a new bound; 0 for none."},
+      {"hardware.prune_pairs", &Recipe::hardware_prune_pairs, either("on", "off"),
+       "Keeps one weight at 0 on each pair of lanes that an approximate counter joins."},
       {"config", &Recipe::config, {}, "The configuration: circuits and masks."},
       {"seeds", &Recipe::seeds, whole(1, 1000), "Runs of each variant."},
       {"memory_mib", &Recipe::memory_mib, whole(1, 1 << 24),

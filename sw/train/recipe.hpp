@@ -45,7 +45,8 @@ struct Recipe {
   std::int64_t hardware_images = 48;
   double hardware_noise = 1;
   double hardware_weight_clip = 2;
-  double hardware_activation_clip = 0.02;
+  double hardware_activation_clip = 0.05;
+  std::string hardware_prune_pairs = "on";
 
   std::string config = "sobol";
   std::int64_t seeds = 1;
