@@ -52,7 +52,7 @@ void VcdTrace::command_started(Cycles time, std::int32_t index, const Command& c
   writer_.set(layer_, at(time), static_cast<std::uint32_t>(command.layer));
 }
 
-void VcdTrace::tile_started(std::int64_t index, const Interval& waited) {
+void VcdTrace::tile_started(std::int64_t index, const Interval& waited, Cycles /*end*/) {
   pulse(stalled_, waited);
   writer_.set(tile_, at(waited.end), static_cast<std::uint64_t>(index));
 }

@@ -20,7 +20,7 @@ class VcdTrace : public Observer {
   void job_started(Cycles time) override;
   void job_ended(Cycles time) override;
   void command_started(Cycles time, std::int32_t index, const Command& command) override;
-  void tile_started(std::int64_t index, const Interval& waited) override;
+  void tile_started(std::int64_t index, const Interval& waited, Cycles end) override;
   void worked(Unit unit, const Interval& time, const Activity& activity) override;
   void masked(const Interval& time, const std::uint8_t* keep, std::int64_t neurons) override;
   void burst(const Burst& burst) override;

@@ -1,6 +1,6 @@
 // The array of multipliers and parallel counters. A unit is one neuron's `array.lanes` lanes, and a
-// cluster of units shares its input streams. A pass lasts one stream; schedule/timing.hpp spreads
-// neurons over units and passes.
+// cluster of units shares its input streams. A pass lasts one stream, or one clock if it is binary;
+// schedule/timing.hpp spreads neurons over units and passes.
 #pragma once
 
 #include <systemc>
@@ -22,6 +22,9 @@ class CounterArray : public sc_core::sc_module {
   void account(const TileSlot& slot);
 
  private:
+  /// What a binary array has in place of generators.
+  void account_operands(const TileSlot& slot, double neurons);
+
   Context& context_;
   Sampler sampler_;
 };

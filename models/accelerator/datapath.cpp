@@ -27,7 +27,7 @@ void Datapath::compute(const TileSlot& slot, const TileData& data) {
 
 void Datapath::account(TileSlot slot, const TileData& data) {
   dropout_.gate(slot, data);
-  if (slot.command.makes_streams()) generators_.account(slot);
+  if (slot.command.makes_streams() && !slot.command.format.binary()) generators_.account(slot);
   if (slot.command.convolves()) array_.account(slot);
   output_counters_.account(slot);
   for (std::int32_t stage = 0; stage < slot.command.stage_count; ++stage) {

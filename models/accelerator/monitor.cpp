@@ -51,7 +51,7 @@ void Monitor::work(Unit unit, const Interval& time, const Activity& activity) {
   work_.push_back({unit, time, activity, Probe::kRandomNumbers});
 }
 
-void Monitor::sample(Probe probe, int hits, int chances) {
+void Monitor::sample(Probe probe, std::int64_t hits, std::int64_t chances) {
   Samples& samples = samples_[static_cast<std::size_t>(probe)];
   samples.hits += hits;
   samples.chances += chances;

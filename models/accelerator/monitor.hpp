@@ -52,7 +52,7 @@ class Monitor {
   /// Activity that does not depend on the data.
   void work(Unit unit, const Interval& time, const Activity& activity);
   /// Hits are toggles, or set bits for Probe::kValues.
-  void sample(Probe probe, int hits, int chances);
+  void sample(Probe probe, std::int64_t hits, std::int64_t chances);
 
   CommandStatistics& command() { return command_; }
   const JobStatistics& job() const { return job_; }

@@ -11,6 +11,8 @@
 
 namespace scdcnn {
 
+struct TileData;
+
 struct Burst {
   bool write = false;
   std::uint64_t address = 0;
@@ -27,8 +29,12 @@ class Observer {
   virtual void job_ended(Cycles /*time*/) {}
   virtual void command_started(Cycles /*time*/, std::int32_t /*index*/,
                                const Command& /*command*/) {}
-  /// A tile begins to compute; `waited` is the time for which the datapath stood still before it.
-  virtual void tile_started(std::int64_t /*index*/, const Interval& /*waited*/) {}
+  /// A tile computes until `end`. `waited` is the time for which the datapath stood still before
+  /// it.
+  virtual void tile_started(std::int64_t /*index*/, const Interval& /*waited*/, Cycles /*end*/) {}
+  /// The tile that started last has its results. Its data lasts only as long as this call.
+  virtual void computed(const Command& /*command*/, const Tile& /*tile*/,
+                        const TileTiming& /*timing*/, const TileData& /*data*/) {}
   virtual void worked(Unit /*unit*/, const Interval& /*time*/, const Activity& /*activity*/) {}
   /// One image's masks for a tile are drawn. `keep` has 1 or 0 for each of the tile's neurons.
   virtual void masked(const Interval& /*time*/, const std::uint8_t* /*keep*/,

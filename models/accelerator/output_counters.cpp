@@ -8,7 +8,7 @@ namespace scdcnn {
 
 void OutputCounters::start_command(const Command& command, std::uint32_t first_image,
                                    std::int32_t images) {
-  sampler_.choose(command.result_shape(), command.shape.size(), command.layer, first_image, images);
+  sampler_.choose(command.result_shape(), 0, 1, command.layer, first_image, images);
 }
 
 void OutputCounters::write(const TileSlot& slot, const TileData& data, const Values& values) {
@@ -16,13 +16,16 @@ void OutputCounters::write(const TileSlot& slot, const TileData& data, const Val
   const TensorView& output = data.output;
   write_codes(values, output);
   context_.monitor.tell([&](Observer& observer) { observer.wrote(slot.command, output, box); });
+  context_.monitor.tell(
+      [&](Observer& observer) { observer.computed(slot.command, slot.tile, slot.timing, data); });
 
   // A value's neighbour may lie in another tile, so the samples count set bits, not changes.
   sampler_.visit(box, [&](const Sampler::Sample& sample) {
     const auto code = static_cast<std::uint32_t>(output.value(sample.pixel, sample.channel) >>
                                                  output.format.shift());
-    context_.monitor.sample(Probe::kValues, std::popcount(code & ((1U << output.format.bits) - 1)),
-                            output.format.bits);
+    context_.monitor.sample(Probe::kValues,
+                            sample.weight * std::popcount(code & ((1U << output.format.bits) - 1)),
+                            sample.weight * output.format.bits);
   });
 }
 
@@ -35,9 +38,10 @@ void OutputCounters::account(const TileSlot& slot) {
     // After stream stages, the passes have already been added up in the count buffers.
     const auto passes = static_cast<double>(streams == 0 ? slot.timing.plan.passes : 1);
     const Interval& time = streams == 0 ? slot.timing.array : slot.timing.stages[streams - 1];
+    const Cells counter =
+        command.format.binary() ? cells::accumulator(kAccumulatorBits) : blocks::output_counter();
     monitor.logic(Unit::kOutputCounters, time.after(slot.start),
-                  blocks::output_counter() * (values * passes * command.format.length),
-                  Probe::kValues);
+                  counter * (values * passes * command.format.clocks()), Probe::kValues);
   }
   monitor.logic(Unit::kOutputCounters, slot.timing.output_counters.after(slot.start),
                 blocks::scaler(command.opcode) * values, Probe::kValues);

@@ -91,7 +91,7 @@ bool Sequencer::run_command() {
     const TileSlot slot{command_, current.tile,
                         time_tile(context_.hardware, command_, current.tile), context_.clock.now()};
     monitor.tell([&](Observer& observer) {
-      observer.tile_started(index, {idle_since, slot.start});
+      observer.tile_started(index, {idle_since, slot.start}, slot.start + slot.timing.cycles);
     });
     if (!context_.timing_only) datapath_.compute(slot, current.data);
     datapath_.account(slot, current.data);

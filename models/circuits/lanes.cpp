@@ -7,6 +7,9 @@ namespace scdcnn {
 Lanes::Lanes(const StreamFormat& format, bool signed_input, std::int32_t fan_in)
     : format_(format),
       product_(product_of(format.encoding, signed_input)),
+      totals_per_unit_(format.binary() ? LevelScale(format, signed_input).steps() *
+                                             LevelScale(format, true).steps()
+                                       : format.length * (product_ == Product::kXnor ? 2 : 1)),
       inputs_(format, Role::kInput),
       weights_(format, Role::kWeight) {
   for (std::int32_t lane = 0; lane < fan_in; ++lane) {
@@ -16,6 +19,7 @@ Lanes::Lanes(const StreamFormat& format, bool signed_input, std::int32_t fan_in)
 }
 
 std::int32_t Lanes::product_total(std::int32_t lane, Level input, Level weight) const {
+  if (product_ == Product::kWords) return input * weight;
   const std::uint32_t clocks = ~0U >> std::max(kWordClocks - format_.length, 0);
   std::int32_t ones = 0;
   for (std::int32_t word = 0; word < format_.words(); ++word) {

@@ -39,6 +39,8 @@ class Lanes {
   std::uint32_t input_key(std::int32_t lane) const { return input_keys_[lane]; }
   std::uint32_t weight_key(std::int32_t lane) const { return weight_keys_[lane]; }
 
+  const Generator& generator(Role role) const { return role == Role::kInput ? inputs_ : weights_; }
+
   bool gated(Level input) const {
     return product_ == Product::kGatedXnor && input == format_.length / 2;
   }
@@ -61,22 +63,24 @@ class Lanes {
   /// One lane's products, added up over the stream.
   std::int32_t product_total(std::int32_t lane, Level input, Level weight) const;
   /// For a filter: the ones less the zeros of each bipolar stream, or the ones of each magnitude
-  /// with its sign. An LFSR may miss the level.
+  /// with its sign. An LFSR may miss the level. A binary weight is scaled as a bipolar one is.
   std::vector<std::int32_t> weight_totals(std::span<const Level> filter) const;
   /// What cancels the lane's total when its input is zero.
   std::int32_t zero_offset(std::int32_t lane, Level weight) const;
   /// The total, with its offset, of one lane whose input and weight are both at the top of their
   /// range.
-  double totals_per_unit() const { return format_.length * (product_ == Product::kXnor ? 2 : 1); }
+  double totals_per_unit() const { return totals_per_unit_; }
 
  private:
   std::int32_t weight_total(std::int32_t ones, Level weight) const {
+    if (product_ == Product::kWords) return 2 * weight;
     if (product_ != Product::kSignedAnd) return 2 * ones - format_.length;
     return weight < 0 ? -ones : ones;
   }
 
   StreamFormat format_;
   Product product_;
+  std::int32_t totals_per_unit_;
   Generator inputs_;
   Generator weights_;
   std::vector<std::uint32_t> input_keys_;

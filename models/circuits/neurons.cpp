@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "scdcnn/circuits/binary_totals.hpp"
 #include "scdcnn/circuits/sobol_totals.hpp"
 #include "scdcnn/common/parallel.hpp"
 
@@ -95,6 +96,7 @@ Values neuron_totals(const Neurons& neurons) {
       ceil_div(std::min(neurons.group_filters, box.channels.size()), filter_run);
   const Range groups = neurons.groups(box.channels);
 
+  const auto kernel = neurons.lanes.format().binary() ? binary_totals : sobol_totals;
   Values totals(box);
   parallel_for(pixel_runs * groups.size() * filter_runs, [&](std::int64_t item) {
     const auto group = static_cast<std::int32_t>(groups.begin + item / filter_runs % groups.size());
@@ -107,9 +109,9 @@ Values neuron_totals(const Neurons& neurons) {
 
     const std::unique_ptr<Level[]> patches(new Level[static_cast<std::size_t>(pixels * fan_in)]);
     neurons.gather_patches(box, first, pixels, group, patches.get());
-    sobol_totals(neurons.lanes, {patches.get(), pixels},
-                 {neurons.filter(channel), std::min(filter_run, channels.end - channel)},
-                 totals.at(first) + channel - box.channels.begin, box.channels.size());
+    kernel(neurons.lanes, {patches.get(), pixels},
+           {neurons.filter(channel), std::min(filter_run, channels.end - channel)},
+           totals.at(first) + channel - box.channels.begin, box.channels.size());
   });
   return totals;
 }

@@ -43,11 +43,23 @@ class VectorArray {
 
 using Signals = VectorArray<std::int32_t>;
 
+/// What a register of a circuit holds, for traces.
+struct Reading {
+  const char* name;
+  int bits;
+  std::int32_t value;
+};
+
 /// Anything that works clock by clock. Clocks come in order, from 0.
 class StreamCircuit {
  public:
   virtual ~StreamCircuit() = default;
   virtual void clock(std::int32_t time) = 0;
+  /// The registers behind one output, as the coming clock finds them. The pixel and the channel
+  /// count from the start of the output's box.
+  virtual std::vector<Reading> read(std::int64_t /*pixel*/, std::int32_t /*channel*/) const {
+    return {};
+  }
 };
 
 /// One clock's part of a `total` that is spread evenly over 2^`length_bits` clocks.

@@ -23,15 +23,21 @@ inline constexpr std::int32_t kMaxStreamLength = 4096;
 /// Streams are packed into words, with the first clock in bit 0.
 inline constexpr std::int32_t kWordClocks = 32;
 
-enum class Encoding : std::int32_t { kBipolar, kSignMagnitude };
+/// kBinary is the baseline: no streams, but a fixed-point multiplier in each lane. Its levels are
+/// the operands themselves.
+enum class Encoding : std::int32_t { kBipolar, kSignMagnitude, kBinary };
 enum class GeneratorKind : std::int32_t { kSobol, kLfsr };
 enum class Adder : std::int32_t { kExact, kApproximate, kMux };
 
 inline constexpr std::int32_t kMinLfsrWidth = 3;
 inline constexpr std::int32_t kMaxLfsrWidth = 16;
 
+inline constexpr int kMinOperandBits = 3;
+inline constexpr int kMaxOperandBits = 8;
+inline constexpr int kAccumulatorBits = 32;
+
 struct StreamFormat {
-  /// A power of two.
+  /// A power of two. For kBinary, the number of levels that an operand has.
   std::int32_t length = 1024;
   Encoding encoding = Encoding::kBipolar;
   GeneratorKind generator = GeneratorKind::kSobol;
@@ -42,6 +48,9 @@ struct StreamFormat {
   /// Made from the run's seed and the layer.
   std::uint32_t seed = 0;
 
+  constexpr bool binary() const { return encoding == Encoding::kBinary; }
+  /// What one product takes.
+  constexpr std::int32_t clocks() const { return binary() ? 1 : length; }
   constexpr int level_bits() const { return bits_for(length - 1); }
   constexpr std::int32_t words() const { return (length + kWordClocks - 1) / kWordClocks; }
   friend constexpr bool operator==(const StreamFormat& a, const StreamFormat& b) {
@@ -61,9 +70,12 @@ enum class Product {
   kGatedXnor,
   /// The AND of the magnitudes, with the product of the signs: +1, 0 or -1.
   kSignedAnd,
+  /// The whole product of two binary operands.
+  kWords,
 };
 
 constexpr Product product_of(Encoding encoding, bool signed_input) {
+  if (encoding == Encoding::kBinary) return Product::kWords;
   if (encoding == Encoding::kSignMagnitude) return Product::kSignedAnd;
   return signed_input ? Product::kGatedXnor : Product::kXnor;
 }
@@ -81,12 +93,13 @@ constexpr std::int32_t saturate(std::int64_t value) {
   return static_cast<std::int32_t>(std::clamp<std::int64_t>(value, -kMaxValue, kMaxValue));
 }
 
-/// Turns values into levels. Sign-magnitude levels keep the sign.
+/// Turns values into levels. Sign-magnitude and binary levels keep the sign.
 class LevelScale {
  public:
   constexpr LevelScale(const StreamFormat& format, bool is_signed)
       : zero_(is_signed && format.encoding == Encoding::kBipolar ? format.length / 2 : 0),
-        shift_(kFractionBits - format.level_bits() + (zero_ != 0 ? 1 : 0)),
+        shift_(kFractionBits - format.level_bits() +
+               (is_signed && format.encoding != Encoding::kSignMagnitude ? 1 : 0)),
         lowest_(is_signed ? -kOne : 0) {}
 
   constexpr Level operator()(std::int32_t value) const {

@@ -66,7 +66,7 @@ class Chain {
       return registers + signals.box().channels.begin - first_channel;
     };
     Signals& source = signals_.emplace_back(part.source());
-    for (auto& made : make_source(registers_of(source), source)) add(std::move(made), 0);
+    for (auto& made : make_source(registers_of(source), source)) add(std::move(made), 0, source);
     for (std::int32_t index = 0; index < stages; ++index) {
       const Stage& stage = command.stages[index];
       const Signals& input = signals_.back();
@@ -75,15 +75,18 @@ class Chain {
                                      command.bits_before(index), registers_of(output), input,
                                      output,
                                      index > 0 && !pools(circuit(command.stages[index - 1]).kind)}),
-          circuit(stage).delay(stage));
+          index + 1, output, circuit(stage).delay(stage));
     }
-    add(make_counters(signals_.back(), totals_), 0);
+    add(make_counters(signals_.back(), totals_), stages + 1, totals_);
   }
 
-  const Signals& run() {
+  const Signals& run(TileWatcher* watcher) {
     for (std::int32_t time = 0; time < length_ + delay_; ++time) {
       for (const Link& link : links_) {
-        if (link.clocks.contains(time)) link.circuit->clock(time - link.clocks.begin);
+        if (!link.clocks.contains(time)) continue;
+        if (watcher != nullptr) watcher->before(link.step, time, *link.circuit, link.output->box());
+        link.circuit->clock(time - link.clocks.begin);
+        if (watcher != nullptr) watcher->after(link.step, time, *link.output);
       }
     }
     return totals_;
@@ -93,10 +96,13 @@ class Chain {
   struct Link {
     std::unique_ptr<StreamCircuit> circuit;
     Range clocks;
+    std::int32_t step;
+    const Signals* output;
   };
 
-  void add(std::unique_ptr<StreamCircuit> circuit, std::int32_t delay) {
-    links_.push_back({std::move(circuit), {delay_, delay_ + length_ + delay}});
+  void add(std::unique_ptr<StreamCircuit> circuit, std::int32_t step, const Signals& output,
+           std::int32_t delay = 0) {
+    links_.push_back({std::move(circuit), {delay_, delay_ + length_ + delay}, step, &output});
     delay_ += delay;
   }
 
@@ -110,15 +116,16 @@ class Chain {
 }  // namespace
 
 Values run_stream_chain(const Command& command, const Tile& tile,
-                        std::span<const ChannelRegisters> channels,
-                        const SourceMaker& make_source) {
+                        std::span<const ChannelRegisters> channels, const SourceMaker& make_source,
+                        TileWatcher* watcher) {
   Values totals(tile.before[command.stream_stages()]);
   const Box& whole = totals.box();
-  const std::vector<Box> blocks = choose_blocks(command, tile.source(), whole);
+  const std::vector<Box> blocks =
+      watcher != nullptr ? std::vector{whole} : choose_blocks(command, tile.source(), whole);
   parallel_for(std::ssize(blocks), [&](std::int64_t index) {
     const Box& block = blocks[index];
     Chain chain(command, block, channels.data(), tile.source().channels.begin, make_source);
-    const std::int32_t* found = chain.run().data();
+    const std::int32_t* found = chain.run(watcher).data();
     for (std::int64_t pixel = 0; pixel < block.pixels(); ++pixel) {
       std::copy_n(
           found + pixel * block.channels.size(), block.channels.size(),

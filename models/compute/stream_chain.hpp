@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "scdcnn/circuits/signals.hpp"
+#include "scdcnn/compute/tile_watcher.hpp"
 #include "scdcnn/schedule/tiles.hpp"
 
 namespace scdcnn {
@@ -18,6 +19,7 @@ using SourceMaker = std::function<Circuits(const ChannelRegisters*, Signals&)>;
 /// `channels` are those of the tile's source. The work is split into blocks that suit the cache and
 /// the threads, which changes no bit.
 Values run_stream_chain(const Command& command, const Tile& tile,
-                        std::span<const ChannelRegisters> channels, const SourceMaker& make_source);
+                        std::span<const ChannelRegisters> channels, const SourceMaker& make_source,
+                        TileWatcher* watcher = nullptr);
 
 }  // namespace scdcnn

@@ -37,7 +37,8 @@ Values with_offsets(Values totals, const TileData& data) {
 
 }  // namespace
 
-TileComputer::TileComputer(const Command& command) : command_(command) {
+TileComputer::TileComputer(const Command& command, TileWatcher* watcher)
+    : command_(command), watcher_(watcher) {
   if (!command.convolves()) return;
   lanes_.emplace(command.format, command.input.format.is_signed != 0,
                  static_cast<std::int32_t>(command.fan_in()));
@@ -50,11 +51,13 @@ Values TileComputer::totals(const Tile& tile, const TileData& data,
   const BoxArray<Level> levels =
       input_levels(data.input, tile.input, LevelScale({.length = command_.format.length}, true));
   return run_stream_chain(
-      command_, tile, data.channels, [&](const ChannelRegisters* channels, Signals& streams) {
+      command_, tile, data.channels,
+      [&](const ChannelRegisters* channels, Signals& streams) {
         Circuits sources;
         sources.push_back(make_generators(command_.format, levels, channels, streams));
         return sources;
-      });
+      },
+      watcher_);
 }
 
 Values TileComputer::convolve(const Tile& tile, const TileData& data,
@@ -70,18 +73,21 @@ Values TileComputer::convolve(const Tile& tile, const TileData& data,
                         .weights = weight_levels(tile, data),
                         .box = tile.source()};
   if (inspect) inspect(neurons);
-  if (has_totals_kernel(command_.format) && command_.stream_stages() == 0) {
+  const bool needs_clocks = command_.stream_stages() > 0 || watcher_ != nullptr;
+  if (command_.format.binary() || (has_totals_kernel(command_.format) && !needs_clocks)) {
     return with_offsets(neuron_totals(neurons), data);
   }
-  return run_stream_chain(command_, tile, data.channels,
-                          [&](const ChannelRegisters* channels, Signals& counts) {
-                            Circuits sources;
-                            const Range groups = neurons.groups(counts.box().channels);
-                            for (std::int32_t group = groups.begin; group < groups.end; ++group) {
-                              sources.push_back(make_array(neurons, group, channels, counts));
-                            }
-                            return sources;
-                          });
+  return run_stream_chain(
+      command_, tile, data.channels,
+      [&](const ChannelRegisters* channels, Signals& counts) {
+        Circuits sources;
+        const Range groups = neurons.groups(counts.box().channels);
+        for (std::int32_t group = groups.begin; group < groups.end; ++group) {
+          sources.push_back(make_array(neurons, group, channels, counts));
+        }
+        return sources;
+      },
+      watcher_);
 }
 
 const Level* TileComputer::weight_levels(const Tile& tile, const TileData& data) {
@@ -104,10 +110,12 @@ Values TileComputer::finish(const Tile& tile, const TileData& data, Values total
       std::move(totals), &data.channels[skipped],
       [](const ChannelRegisters& channel, std::int32_t total) { return channel.scale(total); });
   for (std::int32_t index = command_.stream_stages(); index < command_.stage_count; ++index) {
+    if (watcher_ != nullptr) watcher_->made(index, values);
     values = run_binary_stage(command_.stages[index], command_.format, data.table,
                               command_.shape_before(index), values, tile.before[index + 1],
                               data.first_mask);
   }
+  if (watcher_ != nullptr) watcher_->made(command_.stage_count, values);
   return values;
 }
 

@@ -12,6 +12,8 @@
 
 namespace scdcnn {
 
+class TileWatcher;
+
 /// A tile's data in the scratchpad.
 struct TileData {
   TensorView input;
@@ -27,8 +29,8 @@ struct TileData {
 
 class TileComputer {
  public:
-  /// The command must outlive this.
-  explicit TileComputer(const Command& command);
+  /// The command and the watcher must outlive this.
+  explicit TileComputer(const Command& command, TileWatcher* watcher = nullptr);
 
   /// What the output counters hold after the source and the stream stages, offsets included.
   /// `inspect` sees a convolution's neurons.
@@ -43,6 +45,7 @@ class TileComputer {
   const Level* weight_levels(const Tile& tile, const TileData& data);
 
   const Command& command_;
+  TileWatcher* watcher_;
   std::optional<Lanes> lanes_;
   std::vector<Level> weights_;
 };

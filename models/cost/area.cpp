@@ -59,6 +59,20 @@ void need_streams(Inventory& inventory, const Hardware& hardware, const Command&
   inventory.need_sram(Unit::kArray, count_buffers(hardware, command).bytes);
 }
 
+void need_binary_array(Inventory& inventory, const Hardware& hardware, const Command& command) {
+  const StreamFormat& format = command.format;
+  const double units = hardware.array.units;
+  const double lanes = hardware.array.lanes;
+  inventory.need(
+      Unit::kArray, "binary lanes",
+      blocks::lane(format) * (units * lanes) +
+          blocks::operand_register(format) * ((units + hardware.array.clusters()) * lanes) +
+          blocks::binary_unit_output(hardware, format) * units);
+  inventory.need(Unit::kOutputCounters, "counters", cells::accumulator(kAccumulatorBits) * units);
+  if (command.fan_in() <= hardware.array.lanes) return;
+  inventory.need_sram(Unit::kArray, units * kStripePixels * kAccumulatorBits / 8);
+}
+
 void need_stage(Inventory& inventory, const Hardware& hardware, const Command& command,
                 std::int32_t index) {
   const Stage& stage = command.stages[index];
@@ -83,7 +97,9 @@ Silicon measure_silicon(const Hardware& hardware, const std::vector<Command>& co
   inventory.need_sram(Unit::kDma, 1.0 * hardware.dma.outstanding * hardware.dma.burst_bytes);
   inventory.need_sram(Unit::kScratchpad, static_cast<double>(hardware.scratchpad.bytes()));
   for (const Command& command : commands) {
-    if (command.makes_streams()) need_streams(inventory, hardware, command);
+    if (command.makes_streams()) {
+      (command.format.binary() ? need_binary_array : need_streams)(inventory, hardware, command);
+    }
     inventory.need(Unit::kOutputCounters, "scalers",
                    blocks::scaler(command.opcode) * hardware.stages.width);
     for (std::int32_t index = 0; index < command.stage_count; ++index) {

@@ -18,7 +18,17 @@ Cells level_registers(const StreamFormat& format) {
   return cells::flip_flops(2 * (format.level_bits() + 1));
 }
 
+Cells operand_register(const StreamFormat& format) {
+  return cells::flip_flops(format.level_bits());
+}
+
+Cells binary_unit_output(const Hardware& hardware, const StreamFormat& format) {
+  return cells::accumulator(2 * format.level_bits() + bits_for(hardware.array.lanes - 1));
+}
+
 Cells lane(const StreamFormat& format) {
+  // In a tree of carry-save adders, each bit of each partial product takes one full adder.
+  if (format.binary()) return cells::multiplier(format.level_bits(), format.level_bits());
   const Cells multiplier =
       format.encoding == Encoding::kBipolar ? cells::xors(1) : cells::gates(1) + cells::xors(1);
   switch (format.adder) {

@@ -16,6 +16,10 @@ Cells comparator(const StreamFormat& format);
 Cells level_registers(const StreamFormat& format);
 /// One lane's multiplier and its share of the adder.
 Cells lane(const StreamFormat& format);
+/// For a binary array: the register of one input or weight.
+Cells operand_register(const StreamFormat& format);
+/// For a binary array: a unit's sum, and its port on the tree that gangs units.
+Cells binary_unit_output(const Hardware& hardware, const StreamFormat& format);
 /// A unit's count register, and its port on the tree that gangs units.
 Cells unit_output(const Hardware& hardware);
 /// One output counter.

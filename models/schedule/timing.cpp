@@ -78,9 +78,10 @@ void plan_convolution(ArrayPlan& plan, const Hardware& hardware, const Command& 
   const std::int64_t gangs = hardware.array.clusters() / plan.gang;
   plan.passes = ceil_div<std::int64_t>(slices, plan.gang);
   plan.rounds = ceil_div(plan.sets, gangs);
-  // With one pass, weights stay in their units. Otherwise each round reads them again, once for all
-  // the gangs that hold the same filters.
-  const std::int64_t weight_reads = plan.passes == 1 ? 1 : ceil_div(pixels, gangs);
+  // With one pass, weights stay in their units. Otherwise each stripe reads them again, once for
+  // all the gangs that hold the same filters.
+  const std::int64_t weight_reads =
+      plan.passes == 1 ? 1 : ceil_div(pixels, gangs * stripe_of(command.format));
   plan.weight_bytes = weight_reads * channels.size() * command.filter_bytes();
   plan.input_bytes = plan.sets * command.fan_in() * command.input.format.bytes();
 }
@@ -121,9 +122,14 @@ ArrayPlan plan_array(const Hardware& hardware, const Command& command, const Til
                            ceil_div<std::int64_t>(tile.before[1].size(), hardware.array.units));
     plan.input_bytes = plan.neurons * command.input.format.bytes();
   }
-  plan.cycles_per_pass = std::max<Cycles>(
-      command.format.length, ceil_div(plan.input_bytes + plan.weight_bytes,
-                                      plan.rounds * plan.passes * hardware.scratchpad.port_bytes));
+  const std::int64_t passes = plan.rounds * plan.passes;
+  const Bytes operands = plan.input_bytes + plan.weight_bytes;
+  const Bytes port = hardware.scratchpad.port_bytes;
+  // A stream leaves the port time for the results. A binary array can keep it busy all the time.
+  plan.cycles =
+      command.format.binary()
+          ? std::max(passes, ceil_div(operands + moved_bytes(command, tile), port))
+          : passes * std::max<Cycles>(command.format.length, ceil_div(operands, passes * port));
   return plan;
 }
 
@@ -179,8 +185,8 @@ TileTiming time_tile(const Hardware& hardware, const Command& command, const Til
                                        command.stages[index].get<MaskFormat>().clocks_per_mask());
   }
   if (command.makes_streams()) {
-    timing.array = pipeline.add(plan.rounds * plan.passes * plan.cycles_per_pass,
-                                hardware.array.pipeline_cycles + bits_for(plan.gang - 1));
+    timing.array =
+        pipeline.add(plan.cycles, hardware.array.pipeline_cycles + bits_for(plan.gang - 1));
   }
   const std::int32_t streams = command.stream_stages();
   for (std::int32_t index = 0; index < streams; ++index) {

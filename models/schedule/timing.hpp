@@ -10,6 +10,15 @@
 
 namespace scdcnn {
 
+/// A binary pass lasts one clock, so a unit keeps a pass's weights for this many pixels, whose
+/// partial sums wait in a count buffer.
+inline constexpr std::int32_t kStripePixels = 32;
+
+/// The rounds for which a unit keeps the weights of one of several passes.
+constexpr std::int32_t stripe_of(const StreamFormat& format) {
+  return format.binary() ? kStripePixels : 1;
+}
+
 /// How a tile's neurons are spread over the array.
 struct ArrayPlan {
   /// The clusters that share the fan-in of one set of neurons.
@@ -24,7 +33,8 @@ struct ArrayPlan {
   std::int64_t neurons = 0;
   Bytes input_bytes = 0;
   Bytes weight_bytes = 0;
-  Cycles cycles_per_pass = 0;
+  /// For all rounds and passes.
+  Cycles cycles = 0;
 };
 
 ArrayPlan plan_array(const Hardware& hardware, const Command& command, const Tile& tile);

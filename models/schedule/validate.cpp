@@ -47,7 +47,7 @@ bool valid(const Window& window, const Shape& input, const Shape& output, bool m
 bool valid(const StreamFormat& format) {
   return between(format.length, kMinStreamLength, kMaxStreamLength) &&
          std::has_single_bit(static_cast<std::uint32_t>(format.length)) &&
-         between(format.encoding, Encoding::kBipolar, Encoding::kSignMagnitude) &&
+         between(format.encoding, Encoding::kBipolar, Encoding::kBinary) &&
          between(format.generator, GeneratorKind::kSobol, GeneratorKind::kLfsr) &&
          between(format.lfsr_width, kMinLfsrWidth, kMaxLfsrWidth) && format.sharing >= 1 &&
          between(format.adder, Adder::kExact, Adder::kMux);
@@ -62,6 +62,18 @@ bool feeds_streams(const Command& command) {
   return command.convolves() ||
          (command.opcode == Opcode::kMove && passes_through(command.window) &&
           command.shape == command.input.shape);
+}
+
+std::string_view binary_array_fault(const Command& command) {
+  const int bits = command.format.level_bits();
+  if (bits > kMaxOperandBits || command.weight_bits != bits || command.input.format.bits != bits) {
+    return "a binary array's inputs and weights must be as wide as its multipliers, 8 bits at most";
+  }
+  constexpr std::int64_t kMostFanIn = 1 << (kAccumulatorBits - 2 * kMaxOperandBits);
+  if (command.window.taps() > kMostFanIn / command.group_inputs()) {
+    return "its fan-in is above 65,536, which the 32-bit accumulators cannot hold";
+  }
+  return {};
 }
 
 std::string_view source_fault(const Command& command) {
@@ -82,6 +94,7 @@ std::string_view source_fault(const Command& command) {
         command.shape.channels % command.groups != 0) {
       return "the groups do not divide the channels";
     }
+    if (command.format.binary()) return binary_array_fault(command);
     if (command.format.encoding == Encoding::kSignMagnitude &&
         command.format.adder != Adder::kExact) {
       return "sign-magnitude products have three values, and only the exact counter can add them";
@@ -121,6 +134,10 @@ std::string_view stage_fault(const Command& command, std::int32_t index) {
   if (!between(stage.table_begin, 0, command.table_entries) ||
       !between(stage.table_entries, 0, command.table_entries - stage.table_begin)) {
     return "a stage's table lies outside the command's";
+  }
+  if (command.format.binary() && circuit(stage).streams() > 0) {
+    return "encoding=binary makes no streams, but a stage's circuit needs them; the binary8 preset "
+           "has circuits that do not";
   }
   if (!circuit(stage).accepts(stage, command.format)) return "a stage's registers are out of range";
   if (circuit(stage).on_streams == nullptr) return {};

@@ -122,6 +122,7 @@ class Lowering {
     Command command;
     command.layer = static_cast<std::int32_t>(*layer_of_[id]);
     command.format = numerics.format;
+    if (numerics.format.binary()) command.format = {1 << settings_.value_bits, Encoding::kBinary};
     command.format.seed = static_cast<std::uint32_t>(hash(seed_, command.layer));
     if (command.format.lfsr_width == 0) command.format.lfsr_width = command.format.level_bits();
     command.weight_bits = settings_.value_bits;

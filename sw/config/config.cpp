@@ -92,6 +92,36 @@ class Loader {
   std::size_t depth_ = 0;
 };
 
+/// A resolved configuration names every key, so those at their defaults pass.
+void check_binary_array(const Config& config, const compiler::Numerics& numerics,
+                        const compiler::Numerics& inherited, const std::string& prefix) {
+  if (!numerics.format.binary()) return;
+  if (config.value_bits < kMinOperandBits || config.value_bits > kMaxOperandBits) {
+    throw InputError(
+        fmt::format("{}encoding=binary has multipliers of {} to {} bits, but value_bits is {}",
+                    prefix, kMinOperandBits, kMaxOperandBits, config.value_bits));
+  }
+  for (const std::string_view name :
+       {"stream_length", "generator", "lfsr_width", "generator_sharing", "adder", "pooling.segment",
+        "activation.history"}) {
+    const auto key = std::ranges::find(layer_keys(), name, &Key<compiler::Numerics>::name);
+    if (key->get(numerics) == key->get(inherited)) continue;
+    throw InputError(
+        fmt::format("{}{} is a setting of bitstreams, and encoding=binary makes none; value_bits "
+                    "sets its precision",
+                    prefix, name));
+  }
+}
+
+void check_binary_arrays(const Config& config) {
+  check_binary_array(config, config.numerics, {}, "");
+  for (const auto& [name, change] : config.compiler_settings().layers) {
+    compiler::Numerics own = config.numerics;
+    change(own);
+    check_binary_array(config, own, config.numerics, fmt::format("{}{}.", kLayerPrefix, name));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> shipped_names(std::string_view shelf) {
@@ -142,6 +172,7 @@ Config load(const std::string& preset_or_file, const std::vector<std::string>& a
                 boost::trim_copy(assignment.substr(equals + 1))},
                {});
   }
+  check_binary_arrays(loader.config);
   return loader.config;
 }
 

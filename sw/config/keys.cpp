@@ -73,8 +73,11 @@ std::vector<Key<compiler::Numerics>> make_layer_keys() {
   table.number("stream_length", SCDCNN_FIELD(format.length),
                {Kind::kPowerOfTwo, kMinStreamLength, kMaxStreamLength}, "Clocks in one bitstream.");
   table.choice("encoding", SCDCNN_FIELD(format.encoding),
-               {{"bipolar", Encoding::kBipolar}, {"sign-magnitude", Encoding::kSignMagnitude}},
-               "XNOR of bipolar streams, or AND of magnitudes with a signed counter.");
+               {{"bipolar", Encoding::kBipolar},
+                {"sign-magnitude", Encoding::kSignMagnitude},
+                {"binary", Encoding::kBinary}},
+               "XNOR of bipolar streams, AND of magnitudes with a signed counter, or no streams "
+               "and multipliers of `value_bits`.");
   table.choice("generator", SCDCNN_FIELD(format.generator),
                {{"sobol", GeneratorKind::kSobol}, {"lfsr", GeneratorKind::kLfsr}},
                "Where the comparators' numbers come from.");

@@ -151,12 +151,16 @@ json::object memory(const Hardware& hardware, const run::Results& results) {
 
 json::object layer_row(const run::LayerResult& layer) {
   const auto& error = layer.error;
+  const auto unless_zero = [](std::int32_t bits) {
+    return bits != 0 ? json::value(bits) : json::value();
+  };
   return {
       {"name", layer.name},
       {"operation", layer.operation},
       {"stage_circuits", json::value_from(layer.circuits)},
       {"output_shape", json::array{layer.shape.height, layer.shape.width, layer.shape.channels}},
-      {"stream_length", layer.stream_length},
+      {"stream_length", unless_zero(layer.stream_length)},
+      {"operand_bits", unless_zero(layer.operand_bits)},
       {"macs", layer.macs},
       {"cycles", layer.cycles},
       {"stalls", layer.stalls},

@@ -15,7 +15,7 @@ std::string layer_table(const run::Results& results) {
   if (results.layers.front().error) rows[0].insert(rows[0].end(), {"error", "own error"});
   for (const run::LayerResult& layer : results.layers) {
     Row& row = rows.emplace_back(
-        Row{layer.name, layer.operation, std::to_string(layer.stream_length), grouped(layer.cycles),
+        Row{layer.name, layer.operation, std::to_string(layer.bits()), grouped(layer.cycles),
             grouped(layer.stalls), percent(layer.utilisation, 1),
             quantity(static_cast<double>(layer.bytes), "B"), quantity(layer.joules, "J")});
     if (layer.error)
@@ -48,8 +48,10 @@ std::string accuracy_line(const run::Request& request, const run::Network& netwo
                        network.graph.trained ? "no labels" : "the weights are not trained",
                        percent(found.agreement));
   }
-  return fmt::format("SC top-1 {}, float top-1 {}, agreement {}, SC top-5 {}", percent(*found.top1),
-                     percent(*found.float_top1), percent(found.agreement), percent(*found.top5));
+  const bool binary = std::ranges::all_of(results.layers, &run::LayerResult::operand_bits);
+  return fmt::format("{0} top-1 {1}, float top-1 {2}, agreement {3}, {0} top-5 {4}",
+                     binary ? "binary" : "SC", percent(*found.top1), percent(*found.float_top1),
+                     percent(found.agreement), percent(*found.top5));
 }
 
 std::string dropout_line(std::int32_t passes, const run::Results& results) {
@@ -72,6 +74,14 @@ std::string memory_line(const Hardware::Memory& memory, const run::Results& resu
   if (!memory.part.has_rows()) return line;
   const auto accesses = static_cast<double>(dram.row_hits + dram.row_misses + dram.row_conflicts);
   return line + ", " + percent(static_cast<double>(dram.row_hits) / accesses, 1) + " row hits";
+}
+
+std::string assumed_activity() {
+  std::vector<std::string> rates;
+  for (std::size_t probe = 0; probe < kProbeNames.size(); ++probe) {
+    rates.push_back(fmt::format("{} {}", kProbeNames.at(probe), kAssumedRates.at(probe)));
+  }
+  return fmt::format("assumed, in toggles a wire and clock: {}", fmt::join(rates, ", "));
 }
 
 std::string home(const Operand& operand) { return operand.on_chip() ? "scratchpad" : "DRAM"; }
@@ -105,6 +115,7 @@ std::string run_summary(const run::Request& request, const run::Network& network
                     request.timing_only ? " at assumed toggle rates" : "", shares(results.joules))},
        {"area", fmt::format("{:.2f} mm2 ({})", run::total(results.silicon.area_um2) * 1e-6,
                             shares(results.silicon.area_um2))}});
+  if (request.timing_only) rows.insert(rows.end() - 1, {"activity", assumed_activity()});
   return layer_table(results) + '\n' + table(rows, 2);
 }
 
@@ -124,10 +135,11 @@ std::string network_summary(const run::Request& request, const run::Network& net
       if (id != layer.head() || !command.convolves()) continue;
       const Tiles tiles(command, 1);
       const ArrayPlan plan = plan_array(request.config.hardware, command, tiles[0]);
-      row.insert(row.end(),
-                 {grouped(command.fan_in() * command.shape.channels),
-                  grouped(graph::macs(graph, node)), std::to_string(command.format.length),
-                  grouped(tiles.count()), grouped(plan.gang), grouped(plan.passes)});
+      row.insert(row.end(), {grouped(command.fan_in() * command.shape.channels),
+                             grouped(graph::macs(graph, node)),
+                             std::to_string(command.format.binary() ? command.format.level_bits()
+                                                                    : command.format.length),
+                             grouped(tiles.count()), grouped(plan.gang), grouped(plan.passes)});
     }
   }
   return table(rows, 5) + '\n' +

@@ -17,7 +17,8 @@ std::vector<LayerResult> list_layers(const Network& network) {
       row.circuits.emplace_back(circuit(command.stages[stage]).name);
     }
     row.shape = graph.nodes[layer.output()].shape;
-    row.stream_length = layer.numerics.format.length;
+    row.stream_length = command.format.binary() ? 0 : command.format.length;
+    row.operand_bits = command.format.binary() ? command.format.level_bits() : 0;
     row.macs = graph::macs(graph, graph.nodes[layer.head()]);
   }
   return layers;

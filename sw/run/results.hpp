@@ -55,7 +55,9 @@ struct LayerResult {
   /// One for each stage.
   std::vector<std::string> circuits;
   Shape shape;
+  /// One of these two is 0.
   std::int32_t stream_length = 0;
+  std::int32_t operand_bits = 0;
   std::int64_t macs = 0;
   /// These are for one image alone.
   Cycles cycles = 0;
@@ -66,6 +68,11 @@ struct LayerResult {
   double joules = 0;
   ToggleRates rates{};
   std::optional<LayerError> error;
+
+  /// What carries one number into a multiplier.
+  std::int32_t bits() const { return stream_length + operand_bits; }
+  /// Products of two bits: one on each clock of a stream, or one for each pair of operand bits.
+  std::int64_t bit_macs() const { return macs * (stream_length + operand_bits * operand_bits); }
 };
 
 struct Results {
@@ -96,7 +103,7 @@ struct Results {
   }
   std::int64_t bit_macs() const {
     std::int64_t sum = 0;
-    for (const LayerResult& layer : layers) sum += layer.macs * layer.stream_length;
+    for (const LayerResult& layer : layers) sum += layer.bit_macs();
     return sum;
   }
 };

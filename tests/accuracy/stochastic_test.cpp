@@ -34,6 +34,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Promise{"fashion_lenet5", "stream_length=256", 0.7},
                     Promise{"fashion_lenet5", "--config sign-magnitude stream_length=32", 0.5},
                     Promise{"fashion_lenet5", "--config sc-dcnn --limit 1000", 4, 0.92},
+                    Promise{"fashion_lenet5", "--config binary8 --limit 2000", 0.3, 0.99},
                     Promise{"mnist_cntk_zoo8", "", 0.3}, Promise{"mnist_lenet5_pytorch", "", 0.3},
                     Promise{"mnist_mlp_tanh_matlab", "", 1},
                     Promise{"cifar10_alexnet", "--limit 2000", 1, 0.97},

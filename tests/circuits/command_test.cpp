@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include "harness.hpp"
 #include "random_layers.hpp"
 #include "scdcnn/common/parallel.hpp"
@@ -137,6 +139,34 @@ TEST(Command, MovesGathersAndAdditionsEqualTheOracle) {
         command_equals_oracle(dice, random_layer(dice, opcode, {.length = 32}, 50000, chain)))
         << "trial " << trial;
   }
+}
+
+TEST(Command, TheBinaryArrayEqualsTheOracle) {
+  for (int trial = 0; trial < 36; ++trial) {
+    Dice dice(35, trial);
+    const StreamFormat format{256 >> trial % 6, Encoding::kBinary};
+    std::vector<CircuitId> chain = {kAccumulate, kBinaryLrn, kExactMax};
+    chain.resize(dice.between(0, 3));
+    ASSERT_TRUE(
+        command_equals_oracle(dice, random_layer(dice, Opcode::kConvolve, format, 100000, chain)))
+        << "trial " << trial;
+  }
+}
+
+TEST(Command, TheBinaryArrayHoldsItsWidestSumAndRefusesMore) {
+  Dice dice(36, 0);
+  Layer layer = dense_layer(dice, {256, Encoding::kBinary}, false, 1, 65536, 1);
+  EXPECT_THAT(find_fault(layer.command), testing::HasSubstr("as wide as its multipliers"));
+  layer.command.weight_bits = layer.command.input.format.bits = 8;
+  EXPECT_EQ(find_fault(layer.command), "");
+  std::ranges::fill(layer.input.data, 255);
+  std::ranges::fill(layer.weights, -128);
+  layer.channels[0].offset = 0;
+  TileComputer computer(layer.command);
+  const Tile tile = tile_making(layer.command, 0, layer.box_before(0));
+  EXPECT_EQ(run_tile(computer, layer, tile, false).totals.data.at(0), -128 * 255 * 65536);
+  ++layer.command.input.shape.channels;
+  EXPECT_THAT(find_fault(layer.command), testing::HasSubstr("accumulators"));
 }
 
 /// A 3x3 convolution that keeps the size of its input.

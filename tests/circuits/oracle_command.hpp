@@ -59,6 +59,21 @@ inline Streams array_counts(const Layer& layer) {
   });
 }
 
+/// The binary array multiplies the codes as they are.
+inline int binary_total(const Layer& layer, const Place& at) {
+  const Command& command = layer.command;
+  const int inputs = command.input.shape.channels / command.groups;
+  std::int64_t index = at.channel * command.fan_in();
+  Stream products = {layer.channels[at.channel].offset};
+  for (Place tap : taps(command.window, at)) {
+    for (int input = 0; input < inputs; ++input, ++index) {
+      tap.channel = at.channel / (command.shape.channels / command.groups) * inputs + input;
+      if (layer.input.has(tap)) products.push_back(layer.input[tap] * layer.weights.at(index));
+    }
+  }
+  return total(products);
+}
+
 /// Streams from memory are bipolar in any format.
 inline Streams generated_streams(const Layer& layer) {
   const StreamFormat& format = layer.command.format;
@@ -88,6 +103,9 @@ inline Numbers totals(const Layer& layer) {
     return tabulate(layer.box_before(0), [&](const Place& at) {
       return total({operand(layer, at), layer.channels[at.channel].offset});
     });
+  }
+  if (command.format.binary()) {
+    return tabulate(layer.box_before(0), [&](const Place& at) { return binary_total(layer, at); });
   }
   Streams streams = command.convolves() ? array_counts(layer) : generated_streams(layer);
   // A count from -n to n has a sign and the bits of n.

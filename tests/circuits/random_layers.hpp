@@ -59,6 +59,7 @@ inline Command random_source(Dice& dice, Opcode opcode, const StreamFormat& form
     operand->format = random_code_format(dice);
   }
   command.weight_bits = dice.one_of({dice.between(2, 16), 8, 16});
+  if (format.binary()) command.weight_bits = command.input.format.bits = format.level_bits();
   command.input_gain = dice.awkward(0, kOne);
   command.addend_gain = dice.awkward(0, kOne);
   command.groups = command.convolves() ? dice.one_of({1, 1, 1, 2, 3, 7}) : 1;
@@ -113,7 +114,7 @@ inline Layer random_layer(Dice& dice, Opcode opcode, const StreamFormat& format,
       [&](const Command& command) {
         // Each stage costs about as much as four lanes.
         const std::int64_t lanes = command.fan_in() + 4 * (std::ssize(chain) + 1);
-        const int clocks = streams || command.convolves() ? format.length : 8;
+        const int clocks = streams || command.convolves() ? format.clocks() : 8;
         return images * command.shape.size() * lanes * clocks <= most_work;
       });
   Layer layer = with_random_data(dice, source, images);

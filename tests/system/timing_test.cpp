@@ -56,6 +56,19 @@ TEST(Timing, OneScalerSetsThePace) {
                 24 + 8 + 1024 + 2, kFetch + kParameters + kLoad + kStore);
 }
 
+TEST(Timing, ThePortBindsTheBinaryArray) {
+  // The 96 passes take a cycle each. But 128 sets read 72 bytes each, the 1,152 weights are read
+  // for one stripe, and 2,048 bytes go out: 12,416 bytes, at 16 a cycle. The last round's 64 take 4
+  // more.
+  Compiled compiled(example_layer(),
+                    {"stream_length=1024", "array.cluster=8", "scratchpad.port_bytes=16"},
+                    "binary8");
+  Bench bench(compiled.tile(kWholeLayer));
+  const CommandStatistics& command = bench.timed().commands.at(0);
+  EXPECT_EQ(command.compute_cycles, 12416 / 16 + 8 + 4 + 2);
+  EXPECT_EQ(command.lane_clocks, 64 * 16 * 72);
+}
+
 TEST(Timing, ANarrowPortStretchesThePasses) {
   // 128 sets read 144 bytes of inputs each, and the 2,304 bytes of weights are read 16 times:
   // 55,296 bytes in 96 passes, at 4 a cycle, make a pass 144 cycles. A round's 64 output bytes take

@@ -36,6 +36,13 @@ class CounterActivation final : public StreamCircuit, StateMachines<std::int32_t
                 HWY_ATTR { return slot.pass(at, upper); });
   }
 
+  std::vector<Reading> read(std::int64_t pixel, std::int32_t channel) const override {
+    const std::int64_t at = pixel * output_.box().channels.size() + channel;
+    std::vector<Reading> readings = {{"state", kValueBits, states_.data()[at]}};
+    if (history_) readings.push_back({"history_ones", bits_for(kMaxHistory), history_->ones(at)});
+    return readings;
+  }
+
  private:
   template <class Filter>
   HWY_INLINE void advance(Filter filter) {

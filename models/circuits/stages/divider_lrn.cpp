@@ -41,6 +41,13 @@ class DividerLrn final : public StreamCircuit, StateMachines<std::int16_t> {
     write_output();
   }
 
+  std::vector<Reading> read(std::int64_t pixel, std::int32_t channel) const override {
+    const std::int64_t at = pixel * wide_.channels.size() + channel;
+    constexpr int kStateBits = bits_for(kMaxDividerStates - 1);
+    return {{"shaper_state", kStateBits, shaper_.data()[at]},
+            {"divider_state", kStateBits, divider_.data()[at]}};
+  }
+
  private:
   /// With room for every neighbour. Those past the tensor's edge stay 0, and so do their squares.
   static Box widen(const StreamStep& step) {

@@ -39,6 +39,13 @@ class MuxAverage final : public StreamCircuit {
     }
   }
 
+  std::vector<Reading> read(std::int64_t pixel, std::int32_t /*channel*/) const override {
+    Selector coming = selector_;
+    coming.step();
+    const std::int64_t divisor = choices_[pixel].divisor;
+    return {{"choice", bits_for(divisor), static_cast<std::int32_t>(coming.choice(divisor))}};
+  }
+
  private:
   /// The taps inside the input come first, and then the padding.
   struct Choices {

@@ -20,6 +20,7 @@ class NearMax final : public StreamCircuit, StateMachines<std::int32_t> {
       : id_(step.stage.circuit),
         length_(step.format.length),
         segment_(step.stage.get<SegmentRegisters>().clocks),
+        choice_bits_(bits_for(step.stage.inputs())),
         input_(step.input),
         output_(step.output),
         sums_(input_.box()),
@@ -51,12 +52,24 @@ class NearMax final : public StreamCircuit, StateMachines<std::int32_t> {
       if (time < length_) add_input<true>(delayed);
     }
     if ((time + 1) % segment_ != 0) return;
-    find_best(sums_.data(), winners_.data(),
-              [](std::int32_t tap, std::int64_t /*at*/) HWY_ATTR { return all(tap); });
+    choose(sums_.data(), winners_.data());
     sums_.fill(0);
   }
 
+  std::vector<Reading> read(std::int64_t pixel, std::int32_t channel) const override {
+    Signals choices(output_.box());
+    const bool held = !packed_ && id_ != CircuitId::kEachClock && id_ != CircuitId::kLeader;
+    if (!held) choose((id_ == CircuitId::kEachClock ? input_ : sums_).data(), choices.data());
+    const std::int64_t at = pixel * output_.box().channels.size() + channel;
+    return {{"choice", choice_bits_, (held ? winners_ : choices).data()[at]}};
+  }
+
  private:
+  void choose(const std::int32_t* scores, std::int32_t* taps) const {
+    find_best(scores, taps,
+              [](std::int32_t tap, std::int64_t /*at*/) HWY_ATTR { return all(tap); });
+  }
+
   /// For current-segment on plain bits: a segment is one word, and the winner's word is forwarded.
   void clock_packed(std::int32_t time) {
     const V bit = all(static_cast<std::int32_t>(1U << time % segment_));
@@ -142,6 +155,7 @@ class NearMax final : public StreamCircuit, StateMachines<std::int32_t> {
   CircuitId id_;
   std::int32_t length_;
   std::int32_t segment_;
+  int choice_bits_;
   const Signals& input_;
   Signals& output_;
   Signals sums_;

@@ -65,6 +65,8 @@ struct StateMachines {
       }
     };
 
+    std::int32_t ones(std::int64_t at) const { return ones_.data()[at]; }
+
     Slot on(std::int32_t time) {
       const std::int32_t place = time % length_;
       return {ones_.data(), words_[place / kBits].data(),
