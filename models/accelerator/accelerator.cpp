@@ -35,7 +35,7 @@ const Hardware& checked(const Hardware& hardware) {
 
 struct Accelerator::Units {
   Units(const Hardware& hardware, const Technology& technology)
-      : context(hardware), register_file("register_file", context, technology) {}
+      : context(hardware, technology), register_file("register_file", context, technology) {}
 
   Context context;
   RegisterFile register_file;

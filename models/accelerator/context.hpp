@@ -15,7 +15,8 @@
 namespace scdcnn {
 
 struct Context {
-  explicit Context(const Hardware& settings) : hardware(settings), clock(settings.clock_mhz) {}
+  Context(const Hardware& settings, const Technology& technology)
+      : hardware(settings), clock(settings.clock_mhz), monitor(technology) {}
 
   Hardware hardware;
   Clock clock;

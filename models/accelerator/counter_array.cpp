@@ -38,13 +38,15 @@ void CounterArray::account(const TileSlot& slot) {
   const std::int64_t lane_clocks = neuron_clocks * command.fan_in();
   const std::int64_t unit_clocks =
       neuron_clocks * ceil_div<std::int64_t>(command.fan_in(), hardware.array.lanes);
-  const Cells output = command.format.binary()
+  const Logic output = command.format.binary()
                            ? blocks::binary_unit_output(hardware, command.format)
                            : blocks::unit_output(hardware);
   context_.monitor.command().lane_clocks += lane_clocks;
   context_.monitor.logic(Unit::kArray, slot.timing.array.after(slot.start),
-                         blocks::lane(command.format) * static_cast<double>(lane_clocks) +
-                             output * static_cast<double>(unit_clocks),
+                         blocks::lane(command.format) * static_cast<double>(lane_clocks),
+                         Probe::kProducts);
+  context_.monitor.logic(Unit::kArray, slot.timing.array.after(slot.start),
+                         output * static_cast<double>(unit_clocks),
                          Probe::kProducts);
   if (command.format.binary()) return account_operands(slot, static_cast<double>(neurons));
   if (const CountBuffers buffers = count_buffers(hardware, command); buffers.bytes > 0) {
@@ -58,7 +60,7 @@ void CounterArray::account_operands(const TileSlot& slot, double neurons) {
   const Command& command = slot.command;
   const ArrayPlan& plan = slot.timing.plan;
   const Interval time = slot.timing.array.after(slot.start);
-  const Cells operand = blocks::operand_register(command.format);
+  const Logic operand = blocks::operand_register(command.format);
   Monitor& monitor = context_.monitor;
   monitor.logic(Unit::kArray, time, operand * static_cast<double>(plan.sets * command.fan_in()),
                 Probe::kInputStreams);

@@ -72,7 +72,7 @@ DropoutController::Flags DropoutController::draw(const TileSlot& slot, const Til
   const Interval time = slot.timing.masks[index].after(slot.start);
   context_.monitor.logic(
       Unit::kDropout, time,
-      format.cells() * static_cast<double>(mask_clocks(slot.command, slot.tile, index)),
+      blocks::mask(format) * static_cast<double>(mask_clocks(slot.command, slot.tile, index)),
       Probe::kRandomNumbers);
   show(time, keep);
   return keep;

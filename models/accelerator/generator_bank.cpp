@@ -18,13 +18,18 @@ void GeneratorBank::account(const TileSlot& slot) {
       plan.passes > 1 ? weights : slot.tile.source().channels.size() * fan_in;
 
   Monitor& monitor = context_.monitor;
+  for (const Role role : {Role::kInput, Role::kWeight}) {
+    monitor.logic(Unit::kGenerators, time,
+                  blocks::number_source(format, role) * (inputs * format.length),
+                  Probe::kRandomNumbers);
+  }
+  monitor.logic(Unit::kGenerators, time, blocks::level_registers(format) * (inputs + weight_loads),
+                Probe::kValues);
   monitor.logic(Unit::kGenerators, time,
-                blocks::number_sources(format) * (inputs * format.length) +
-                    blocks::level_registers(format) * (inputs + weight_loads),
-                Probe::kRandomNumbers);
-  monitor.logic(Unit::kGenerators, time, blocks::comparator(format) * (inputs * format.length),
+                blocks::comparator(format, Role::kInput) * (inputs * format.length),
                 Probe::kInputStreams);
-  monitor.logic(Unit::kGenerators, time, blocks::comparator(format) * (weights * format.length),
+  monitor.logic(Unit::kGenerators, time,
+                blocks::comparator(format, Role::kWeight) * (weights * format.length),
                 Probe::kWeightStreams);
 }
 

@@ -21,8 +21,8 @@ void Monitor::end_command(Cycles time) {
     command_.rates[probe] = counts_ones ? 2 * share * (1 - share) : share;
   }
   for (Work& work : work_) {
-    work.activity.toggles =
-        work.activity.toggles * command_.rates[static_cast<std::size_t>(work.probe)];
+    const double rate = command_.rates[static_cast<std::size_t>(work.probe)];
+    work.activity.toggles = work.activity.toggles * technology_.of(work.block).toggles(rate);
     command_.activity[work.unit] += work.activity;
     // A reset cuts short what was under way.
     const Interval span{std::min(work.time.begin, time), std::min(work.time.end, time)};
@@ -42,9 +42,10 @@ void Monitor::end_job(Cycles time) {
   tell([time](Observer& observer) { observer.job_ended(time); });
 }
 
-void Monitor::logic(Unit unit, const Interval& time, const Cells& cell_clocks, Probe probe) {
-  work_.push_back(
-      {unit, time, {.toggles = cell_clocks, .flip_flop_clocks = cell_clocks.flip_flops}, probe});
+void Monitor::logic(Unit unit, const Interval& time, const Logic& cell_clocks, Probe probe) {
+  const Activity activity{.toggles = cell_clocks.active,
+                          .flip_flop_clocks = cell_clocks.active.flip_flops};
+  work_.push_back({unit, time, activity, probe, cell_clocks.block});
 }
 
 void Monitor::work(Unit unit, const Interval& time, const Activity& activity) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "scdcnn/accelerator/observer.hpp"
-#include "scdcnn/cost/activity.hpp"
+#include "scdcnn/cost/technology.hpp"
 
 namespace scdcnn {
 
@@ -36,6 +36,8 @@ struct JobStatistics {
 
 class Monitor {
  public:
+  explicit Monitor(const Technology& technology) : technology_(technology) {}
+
   void attach(Observer& observer) { observers_.push_back(&observer); }
   void detach(Observer& observer);
   template <class Call>
@@ -48,7 +50,7 @@ class Monitor {
   void end_job(Cycles time);
 
   /// Cells that ran for `cell_clocks` in all, switching at the probe's rate.
-  void logic(Unit unit, const Interval& time, const Cells& cell_clocks, Probe probe);
+  void logic(Unit unit, const Interval& time, const Logic& cell_clocks, Probe probe);
   /// Activity that does not depend on the data.
   void work(Unit unit, const Interval& time, const Activity& activity);
   /// Hits are toggles, or set bits for Probe::kValues.
@@ -63,12 +65,14 @@ class Monitor {
     Interval time;
     Activity activity;
     Probe probe;
+    Block block = Block::kControl;
   };
   struct Samples {
     std::int64_t hits = 0;
     std::int64_t chances = 0;
   };
 
+  Technology technology_;
   std::vector<Observer*> observers_;
   std::vector<Work> work_;
   std::array<Samples, kProbeNames.size()> samples_{};

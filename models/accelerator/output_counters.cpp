@@ -38,13 +38,16 @@ void OutputCounters::account(const TileSlot& slot) {
     // After stream stages, the passes have already been added up in the count buffers.
     const auto passes = static_cast<double>(streams == 0 ? slot.timing.plan.passes : 1);
     const Interval& time = streams == 0 ? slot.timing.array : slot.timing.stages[streams - 1];
-    const Cells counter =
-        command.format.binary() ? cells::accumulator(kAccumulatorBits) : blocks::output_counter();
+    const Logic counter =
+        command.format.binary() ? blocks::binary_counter() : blocks::output_counter();
     monitor.logic(Unit::kOutputCounters, time.after(slot.start),
                   counter * (values * passes * command.format.clocks()), Probe::kValues);
   }
   monitor.logic(Unit::kOutputCounters, slot.timing.output_counters.after(slot.start),
-                blocks::scaler(command.opcode) * values, Probe::kValues);
+                blocks::scaler() * values, Probe::kValues);
+  if (command.opcode != Opcode::kAdd) return;
+  monitor.logic(Unit::kOutputCounters, slot.timing.output_counters.after(slot.start),
+                blocks::weighted_sum() * values, Probe::kValues);
 }
 
 }  // namespace scdcnn

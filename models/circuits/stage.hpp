@@ -125,6 +125,9 @@ struct Sizing {
   const StreamFormat& format;
   /// The width of each input.
   int input_bits;
+
+  /// A count takes one more wire for its share of the offset.
+  constexpr int wires() const { return input_bits > 1 ? input_bits + 1 : 1; }
 };
 
 struct StageCircuit {

@@ -1,77 +1,171 @@
 #include "scdcnn/cost/blocks.hpp"
 
+#include "scdcnn/circuits/stages/accumulate.hpp"
+#include "scdcnn/circuits/stages/counter_activations.hpp"
 #include "scdcnn/interface/register_table.hpp"
 
 namespace scdcnn::blocks {
+namespace {
 
-Cells number_sources(const StreamFormat& format) {
-  // The two Sobol sequences are shared by the whole array, and a lane adds only its constants.
-  const Cells source = format.generator == GeneratorKind::kSobol
-                           ? cells::xors(format.level_bits())
-                           : cells::flip_flops(format.lfsr_width) + cells::xors(3);
-  return source * (2.0 / format.sharing);
+/// However many bits Sobol numbers have, the same few change on most clocks.
+constexpr double kBusySobolBits = 4;
+
+Block value_block(const Stage& stage) {
+  if (stage.circuit == CircuitId::kGainTableLrn) return Block::kGainTableValues;
+  if (stage.circuit != CircuitId::kAccumulate) return block_of(stage.circuit);
+  if (stage.table_entries != 0) return Block::kTableActivation;
+  return stage.get<stages::AccumulateRegisters>().slope != kOne ? Block::kLeakyActivation
+                                                                : block_of(stage.circuit);
 }
 
-Cells comparator(const StreamFormat& format) { return cells::comparator(format.level_bits()); }
-
-Cells level_registers(const StreamFormat& format) {
-  return cells::flip_flops(2 * (format.level_bits() + 1));
+/// Leaves out the registers that hold a channel's states or levels for a whole stream.
+Cells busy_stream_cells(const Sizing& sizing) {
+  const Stage& stage = sizing.stage;
+  Cells busy = circuit(stage).cells(sizing);
+  if (circuit(stage).kind == StageKind::kActivation) {
+    busy.flip_flops -= sizing.input_bits + stages::kStateExtraBits;
+  } else if (stage.circuit == CircuitId::kGainTableLrn) {
+    busy = cells::comparator(2 * kBusySobolBits) * stage.channel_span +
+           cells::accumulator(sizing.format.level_bits() + bits_for(stage.channel_span));
+  }
+  return busy;
 }
 
-Cells operand_register(const StreamFormat& format) {
-  return cells::flip_flops(format.level_bits());
+}  // namespace
+
+Logic number_source(const StreamFormat& format, Role role) {
+  const double share = 1.0 / format.sharing;
+  if (format.generator == GeneratorKind::kLfsr) {
+    // The multiplexers load the lane's first state.
+    const Cells shifter = cells::flip_flops(format.lfsr_width) + cells::muxes(format.lfsr_width);
+    return Logic{Block::kLfsrSource, shifter + cells::xors(2)} * share;
+  }
+  // The two sequences are shared by the whole array, and a lane adds only its constant, which gets
+  // no clock during a pass.
+  return Logic{role == Role::kInput ? Block::kSobolInputSource : Block::kSobolWeightSource,
+               cells::xors(format.level_bits()) + cells::flip_flops(format.level_bits()),
+               cells::xors(kBusySobolBits)} *
+         share;
 }
 
-Cells binary_unit_output(const Hardware& hardware, const StreamFormat& format) {
-  return cells::accumulator(2 * format.level_bits() + bits_for(hardware.array.lanes - 1));
+Logic comparator(const StreamFormat& format, Role role) {
+  const Cells chain = cells::comparator(format.level_bits());
+  if (format.generator == GeneratorKind::kLfsr) return {Block::kLfsrComparator, chain};
+  return {role == Role::kInput ? Block::kSobolInputComparator : Block::kSobolWeightComparator,
+          chain, cells::comparator(kBusySobolBits)};
 }
 
-Cells lane(const StreamFormat& format) {
-  // In a tree of carry-save adders, each bit of each partial product takes one full adder.
-  if (format.binary()) return cells::multiplier(format.level_bits(), format.level_bits());
-  const Cells multiplier =
-      format.encoding == Encoding::kBipolar ? cells::xors(1) : cells::gates(1) + cells::xors(1);
+Logic level_registers(const StreamFormat& format) {
+  const int sign = format.encoding == Encoding::kSignMagnitude ? 1 : 0;
+  return {Block::kLevelRegisters, cells::flip_flops(2 * (format.level_bits() + 1 + sign))};
+}
+
+Logic lane(const StreamFormat& format) {
+  if (format.binary()) {
+    // In a tree of carry-save adders, each bit of each partial product takes one full adder. Four
+    // lanes share a pipeline register.
+    const int bits = format.level_bits();
+    return {Block::kMacLanes,
+            cells::multiplier(bits + 1, bits) + cells::accumulator((2 * bits + 3) / 4.0)};
+  }
+  if (format.encoding == Encoding::kSignMagnitude) {
+    // The product's sign, and the counter of the negative lanes, rest during a pass.
+    const Cells busy = cells::gates(1) + cells::xors(1) + cells::adder(1);
+    return {Block::kSignedLanes, busy + cells::xors(1) + cells::adder(1), busy};
+  }
   switch (format.adder) {
-    case Adder::kApproximate: return multiplier + cells::gates(0.5) + cells::adder(0.5);
-    case Adder::kMux: return multiplier + cells::muxes(1);
+    case Adder::kApproximate:
+      return {Block::kApproximateLanes, cells::xors(1) + cells::gates(0.5) + cells::adder(0.5)};
+    case Adder::kMux: return {Block::kMuxLanes, cells::xors(1) + cells::muxes(1)};
     case Adder::kExact: break;
   }
-  return multiplier + cells::adder(1);
+  return {Block::kExactLanes, cells::xors(1) + cells::adder(1)};
 }
 
-Cells unit_output(const Hardware& hardware) {
-  return cells::accumulator(bits_for(hardware.array.lanes) + 1);
+Logic unit_output(const Hardware& hardware) {
+  const int bits = bits_for(hardware.array.lanes) + 2;
+  // The level registers are the pipeline's first step.
+  const int depth = std::max(hardware.array.pipeline_cycles - 1, 0);
+  const int fraction = bits_for(kMaxStreamLength - 1);
+  const Cells busy =
+      cells::adder(2 * bits) + cells::flip_flops(bits * depth) + cells::accumulator(fraction);
+  return {Block::kUnitOutput, busy + cells::flip_flops(bits + fraction), busy};
 }
 
-Cells output_counter() { return cells::accumulator(kTotalBits); }
+Logic output_counter() {
+  // A second register hands the total to a scaler while the next stream runs.
+  return {Block::kOutputCounter, cells::accumulator(kTotalBits) + cells::flip_flops(kTotalBits),
+          cells::accumulator(kTotalBits)};
+}
 
-Cells scaler(Opcode opcode) {
-  if (opcode != Opcode::kAdd) return kScalerCells;
-  return kScalerCells + cells::multiplier(kFractionBits + 1, kFractionBits + 1) * 2 +
-         cells::adder(2 * kFractionBits + 2);
+Logic operand_register(const StreamFormat& format) {
+  return {Block::kOperandRegisters, cells::flip_flops(format.level_bits())};
+}
+
+Logic binary_unit_output(const Hardware& hardware, const StreamFormat& format) {
+  const int bits = 2 * format.level_bits() + bits_for(hardware.array.lanes - 1) + 1;
+  // The operand registers and those in the lanes are the pipeline's first two steps.
+  const int depth = std::max(hardware.array.pipeline_cycles - 2, 0);
+  return {Block::kMacOutput, cells::adder(bits) + cells::flip_flops(bits * depth)};
+}
+
+Logic binary_counter() { return {Block::kMacCounter, cells::accumulator(kAccumulatorBits)}; }
+
+Logic scaler() { return {Block::kScaler, kScalerCells}; }
+
+Logic weighted_sum() {
+  return {Block::kWeightedSum, cells::multiplier(kFractionBits + 1, kFractionBits + 2) * 2 +
+                                   cells::accumulator(2 * kFractionBits + 4)};
+}
+
+StageCells stage(const Sizing& sizing) {
+  const Stage& stage = sizing.stage;
+  const StageCircuit& made = circuit(stage);
+  StageCells result;
+  result.on_values = {value_block(stage),
+                      made.streams() == 0 ? made.cells(sizing) : made.value_cells(sizing)};
+  if (stage.circuit == CircuitId::kExactAverage || stage.circuit == CircuitId::kGainTableLrn) {
+    // All but an accumulator works once for each output.
+    result.on_values.active = result.on_values.cells * (1 / static_cast<double>(stage.inputs())) +
+                              cells::accumulator(kValueBits);
+  }
+  if (made.streams() > 0) {
+    result.on_streams = {block_of(stage.circuit), made.cells(sizing), busy_stream_cells(sizing)};
+  }
+  result.delay_bytes =
+      static_cast<double>(made.delay(stage) * stage.inputs() * sizing.input_bits) / 8;
+  if (made.kind == StageKind::kDropout) return result;
+  // The binary LRN reads one 8-bit gain. The others interpolate between two words.
+  const bool narrow = stage.circuit == CircuitId::kBinaryLrn;
+  result.table_bytes = stage.table_entries * (narrow ? 1 : 4);
+  result.read_bytes = narrow ? 1 : 8;
+  return result;
 }
 
 StageCells stage(const Command& command, std::int32_t index) {
-  const Stage& stage = command.stages[index];
-  const StageCircuit& made = circuit(stage);
-  const Sizing sizing{stage, command.format, command.bits_before(index)};
-  if (made.streams() == 0) return {made.cells(sizing), {}};
-  return {made.value_cells(sizing), made.cells(sizing),
-          static_cast<double>(made.delay(stage) * stage.inputs() * sizing.input_bits) / 8};
+  return stage({command.stages[index], command.format, command.bits_before(index)});
 }
 
-Cells clock_enable() { return cells::flip_flops(1) + cells::gates(1); }
+Logic mask(const MaskFormat& format) {
+  if (format.generator == MaskGenerator::kSerial) return {Block::kSerialMask, format.cells()};
+  if (format.generator == MaskGenerator::kParallel) return {Block::kParallelMask, format.cells()};
+  return {format.rotation == MaskRotation::kConstant ? Block::kRotatingMask : Block::kShiftingMask,
+          format.cells()};
+}
 
-Cells sequencer() {
+Logic clock_enable() { return {Block::kControl, cells::flip_flops(1) + cells::gates(1)}; }
+
+Logic sequencer() {
   constexpr double kLoopCounters = 8;
-  return cells::flip_flops(32.0 * std::size(registers::kRegisters) + 8.0 * sizeof(Command)) +
-         cells::accumulator(32) * kLoopCounters;
+  return {Block::kControl,
+          cells::flip_flops(32.0 * std::size(registers::kRegisters) + 8.0 * sizeof(Command)) +
+              cells::accumulator(32) * kLoopCounters};
 }
 
-Cells dma(const Hardware& hardware) {
+Logic dma(const Hardware& hardware) {
   constexpr double kAddressLevels = 4;
-  return cells::accumulator(hardware.bus.address_bits) * kAddressLevels +
-         cells::flip_flops(8.0 * hardware.bus.width_bytes);
+  return {Block::kControl, cells::accumulator(hardware.bus.address_bits) * kAddressLevels +
+                               cells::flip_flops(8.0 * hardware.bus.width_bytes)};
 }
 
 }  // namespace scdcnn::blocks

@@ -10,6 +10,14 @@ double priced(const Cells& counts, const Cells& prices) {
   return each.gates + each.xors + each.muxes + each.full_adders + each.flip_flops;
 }
 
+double area_um2(const Logic& logic, const Technology& technology) {
+  return priced(logic.cells, technology.cell_area_um2) * technology.of(logic.block).area;
+}
+
+double leakage_nw(const Logic& logic, const Technology& technology) {
+  return priced(logic.cells, technology.cell_leakage_nw) * technology.of(logic.block).leakage;
+}
+
 double dynamic_joules(const Activity& activity, const Technology& technology,
                       const Hardware& hardware) {
   const double scratchpad_pj_per_byte =

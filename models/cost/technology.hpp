@@ -1,8 +1,10 @@
 // The prices of a technology file, and the energy that activity comes to.
 #pragma once
 
-#include "scdcnn/circuits/cells.hpp"
+#include <array>
+
 #include "scdcnn/cost/activity.hpp"
+#include "scdcnn/cost/logic.hpp"
 #include "scdcnn/interface/hardware.hpp"
 
 namespace scdcnn {
@@ -13,6 +15,9 @@ struct Technology {
   Cells cell_leakage_nw;
   Cells cell_toggle_fj;
   double flip_flop_clock_fj = 0;
+  std::array<BlockFactors, kBlockCount> blocks{};
+  /// The longest path between registers in any block. No clock period may be shorter.
+  double slowest_block_ns = 0;
 
   double sram_area_um2_per_kib = 0;
   double sram_leakage_nw_per_kib = 0;
@@ -23,6 +28,9 @@ struct Technology {
   double buffer_pj_per_byte = 0;
   double bus_pj_per_byte = 0;
   double dram_pj_per_byte = 0;
+
+  BlockFactors& of(Block block) { return blocks[static_cast<std::size_t>(block)]; }
+  const BlockFactors& of(Block block) const { return blocks[static_cast<std::size_t>(block)]; }
 };
 
 /// The prices of configs/technology/nangate45.json, built in.
@@ -30,6 +38,9 @@ Technology default_technology();
 
 /// The sum of each kind's count times its price.
 double priced(const Cells& counts, const Cells& prices);
+
+double area_um2(const Logic& logic, const Technology& technology);
+double leakage_nw(const Logic& logic, const Technology& technology);
 
 double dynamic_joules(const Activity& activity, const Technology& technology,
                       const Hardware& hardware);

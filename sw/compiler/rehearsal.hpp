@@ -33,11 +33,13 @@ class Rehearsal {
   std::vector<float> output() { return output(program_.layers.back()); }
   std::vector<float> output(const Layer& layer);
 
- private:
+  /// A tensor's codes, for all the images.
   TensorView view(graph::NodeId node, const Operand& operand);
+  std::span<const ChannelRegisters> stored_channels(const Command& command) const;
+
+ private:
   TileData data_for(std::size_t index, std::span<const ChannelRegisters> channels,
                     const Tile& tile);
-  std::span<const ChannelRegisters> stored_channels(const Command& command) const;
 
   const Program& program_;
   std::int32_t images_;

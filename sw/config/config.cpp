@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
+#include <cmath>
 
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/common/nearest.hpp"
@@ -120,6 +121,13 @@ void check_binary_arrays(const Config& config) {
     change(own);
     check_binary_array(config, own, config.numerics, fmt::format("{}{}.", kLayerPrefix, name));
   }
+void check_clock(const Config& config) {
+  const double slowest_ns = config.technology.slowest_block_ns;
+  if (config.hardware.cycles_in(slowest_ns) <= 1) return;
+  throw InputError(fmt::format(
+      "clock_mhz is {}, but the slowest block of technology '{}' takes {} ns, which allows {} MHz; "
+      "for faster logic, set technology.slowest_block_ns too",
+      config.hardware.clock_mhz, config.technology_name, slowest_ns, std::floor(1e3 / slowest_ns)));
 }
 
 }  // namespace
@@ -173,6 +181,7 @@ Config load(const std::string& preset_or_file, const std::vector<std::string>& a
                {});
   }
   check_binary_arrays(loader.config);
+  check_clock(loader.config);
   return loader.config;
 }
 

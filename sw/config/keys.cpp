@@ -217,6 +217,22 @@ void add_technology_keys(KeyTable<Config>& table) {
   }
   figure("flip_flop.clock_fj", &Technology::flip_flop_clock_fj, price,
          "Energy of one clock cycle at a flip-flop.");
+  for (std::size_t block = 0; block < kBlockCount; ++block) {
+    for (const auto& [name, member, help] :
+         {std::tuple("area", &BlockFactors::area, "Its area over that of its cells."),
+          {"leakage", &BlockFactors::leakage, "Its leakage over that of its cells."},
+          {"steady", &BlockFactors::steady, "Toggles of a cell on each clock, whatever the data."},
+          {"per_rate", &BlockFactors::per_rate, "Further toggles for each one of its probe."}}) {
+      table.number(
+          "technology.blocks." + name_of(Block{block}) + "." + name,
+          [ block, factor = member ](auto& config) -> auto& {
+            return config.technology.blocks[block].*factor;
+          },
+          price, help);
+    }
+  }
+  figure("slowest_block_ns", &Technology::slowest_block_ns, price,
+         "The shortest clock period that is accepted.");
   figure("sram.area_um2_per_kib", &Technology::sram_area_um2_per_kib, price, "SRAM area.");
   figure("sram.leakage_nw_per_kib", &Technology::sram_leakage_nw_per_kib, price, "SRAM leakage.");
   figure("sram.pj_per_byte", &Technology::sram_pj_per_byte, price,

@@ -158,9 +158,16 @@ std::string key_reference() {
       "| key | kind | default | accepts | meaning |\n| --- | --- | --- | --- | --- |\n";
   for (std::size_t index = 0; index < config::keys().size(); ++index) {
     const auto& key = config::keys()[index];
+    // Every block has the same keys, so the first stands for all.
+    std::string name = key.name;
+    if (const std::string prefix = "technology.blocks."; name.starts_with(prefix)) {
+      const std::string first = name_of(Block::kControl);
+      if (!name.starts_with(prefix + first)) continue;
+      name.replace(prefix.size(), first.size(), "NAME");
+    }
     const char* kind = key.effect == config::Effect::kNumeric ? "numeric" : "structural";
     text += fmt::format(
-        "| `{}` | {}{} | {} | {} | {} |\n", key.name, kind,
+        "| `{}` | {}{} | {} | {} | {} |\n", name, kind,
         index < config::layer_keys().size() ? ", per layer" : "",
         std::visit([](const auto& value) { return fmt::format("{}", value); }, key.get(defaults)),
         key.domain.describe(), key.help);

@@ -35,7 +35,7 @@ const StageCircuit kBinaryLrn{
         [](const Sizing& sizing) {
           return cells::multiplier(kBinaryLrnBits, kBinaryLrnBits) * 2 +
                  cells::accumulator(2 * kBinaryLrnBits + bits_for(sizing.stage.channel_span)) +
-                 cells::muxes(2 * 4 * kBinaryLrnBits) + cells::flip_flops(2 * kBinaryLrnBits);
+                 cells::muxes(2 * 4 * kBinaryLrnBits) + cells::flip_flops(3 * kBinaryLrnBits);
         },
     .accepts =
         [](const Stage& stage, const StreamFormat& /*format*/) {

@@ -32,8 +32,10 @@ const StageCircuit kExactAverage{.name = "exact",
                                  .on_values = take_averages,
                                  .cells = [](const Sizing& sizing) {
                                    const int divisor_bits = bits_for(sizing.stage.inputs());
-                                   return cells::accumulator(kValueBits + divisor_bits) +
-                                          cells::multiplier(kValueBits, divisor_bits);
+                                   const int sum_bits = kValueBits + divisor_bits;
+                                   // It multiplies by a reciprocal that is wide enough to be exact.
+                                   return cells::accumulator(sum_bits) + cells::flip_flops(sum_bits + kValueBits) +
+                                          cells::multiplier(sum_bits, sum_bits + divisor_bits + 1);
                                  }};
 
 }  // namespace scdcnn::stages

@@ -107,17 +107,20 @@ const StageCircuit kGainTableLrn{
     .own_streams = 2,
     .cells =
         [](const Sizing& sizing) {
-          // The shifts and the table work once a stream, and borrow the scalers' time.
           const int bits = sizing.format.level_bits();
           const Cells squarer = cells::flip_flops(bits + 1) + cells::comparator(bits) * 2 +
                                 cells::gates(1) + cells::adder(1);
-          return squarer * sizing.stage.channel_span +
+          return squarer * sizing.stage.channel_span + cells::flip_flops(bits + 1) +
                  cells::accumulator(bits + bits_for(sizing.stage.channel_span));
         },
     .value_cells =
-        [](const Sizing& /*sizing*/) {
-          const Cells shifter = cells::muxes(5 * kValueBits);
-          return shifter * 4 + cells::adder(2 * kValueBits) + cells::multiplier(kValueBits, 8);
+        [](const Sizing& sizing) {
+          // Each channel's magnitude and shift, then the look-up and its interpolation.
+          const Cells channel = cells::counter(kValueBits) + cells::muxes(4 * kFractionBits);
+          const Cells shifter = cells::muxes(5 * 32);
+          const int past_bits = kSquareBits - 4 + bits_for(sizing.stage.channel_span);
+          return channel * sizing.stage.channel_span + shifter * 5 + cells::adder(4 * 32) +
+                 cells::multiplier(32, past_bits) + cells::flip_flops(8 * 32);
         },
     .accepts = [](const Stage& stage,
                   const StreamFormat& /*format*/) { return stage.table_entries == kGainEntries; }};

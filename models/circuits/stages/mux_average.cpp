@@ -70,8 +70,8 @@ const StageCircuit kMuxAverage{
     },
     .cells =
         [](const Sizing& sizing) {
-          return cells::muxes(sizing.input_bits) * static_cast<double>(sizing.stage.inputs() - 1) +
-                 cells::flip_flops(sizing.input_bits);
+          return cells::gates(sizing.wires() + 1) * static_cast<double>(sizing.stage.inputs()) +
+                 cells::flip_flops(2 * sizing.wires());
         }};
 
 }  // namespace scdcnn::stages

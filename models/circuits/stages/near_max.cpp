@@ -194,15 +194,17 @@ bool segment_fits(const Stage& stage, const StreamFormat& format) {
 /// Sums over `clocks`, the tree that compares them, and the multiplexer that it steers.
 Cells chooser_cells(const Sizing& sizing, std::int32_t clocks) {
   const auto taps = static_cast<double>(sizing.stage.inputs());
-  const int sum_bits = sizing.input_bits + bits_for(clocks - 1);
-  return cells::accumulator(clocks > 1 ? sum_bits : 0) * taps +
-         (cells::saturation(sum_bits) + cells::muxes(clocks > 1 ? sizing.input_bits : 0)) *
-             (taps - 1) +
-         cells::flip_flops(sizing.input_bits + bits_for(sizing.stage.inputs() - 1));
+  const int bits = sizing.wires();
+  const int more_bits = bits_for(clocks - 1);
+  const Cells sum = cells::accumulator(bits) + cells::counter(more_bits) + cells::gates(bits + more_bits);
+  return sum * (clocks > 1 ? taps : 0) + cells::saturation(bits + more_bits) * (taps - 1) +
+         cells::gates((bits + 1) * taps) + cells::flip_flops(2 * bits);
 }
 
 Cells segment_cells(const Sizing& sizing) {
-  return chooser_cells(sizing, segment_of(sizing.stage));
+  const std::int32_t segment = segment_of(sizing.stage);
+  return chooser_cells(sizing, segment) + cells::counter(bits_for(segment - 1)) +
+         cells::flip_flops(bits_for(sizing.stage.inputs() - 1));
 }
 
 }  // namespace

@@ -1,0 +1,75 @@
+// A block of logic as the cost model sees it: its cells, and which of the technology's fitted
+// factors apply to them. docs/power.md has the formulas.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "scdcnn/circuits/cells.hpp"
+#include "scdcnn/circuits/stage.hpp"
+
+namespace scdcnn {
+
+enum class Block : std::size_t {
+  /// The sequencer, the DMA and the clock enables, which have no Verilog.
+  kControl,
+  kSobolInputSource,
+  kSobolWeightSource,
+  kLfsrSource,
+  kSobolInputComparator,
+  kSobolWeightComparator,
+  kLfsrComparator,
+  kLevelRegisters,
+  kExactLanes,
+  kApproximateLanes,
+  kMuxLanes,
+  kSignedLanes,
+  kOperandRegisters,
+  kMacLanes,
+  kMacOutput,
+  kMacCounter,
+  kUnitOutput,
+  kOutputCounter,
+  kScaler,
+  kWeightedSum,
+  kLeakyActivation,
+  kTableActivation,
+  kGainTableValues,
+  kSerialMask,
+  kParallelMask,
+  kRotatingMask,
+  kShiftingMask,
+  /// The stage circuits follow, in the order of their ids.
+  kFirstStage,
+};
+
+constexpr Block block_of(CircuitId id) {
+  return Block{static_cast<std::size_t>(Block::kFirstStage) + static_cast<std::size_t>(id)};
+}
+
+inline constexpr auto kBlockCount = static_cast<std::size_t>(block_of(CircuitId::kCount));
+
+/// As technology files spell it.
+std::string name_of(Block block);
+
+struct Logic {
+  Block block = Block::kControl;
+  Cells cells;
+  /// Those that switch, or get an edge, on a clock on which the block works.
+  Cells active = cells;
+
+  constexpr Logic operator*(double count) const { return {block, cells * count, active * count}; }
+};
+
+/// What synthesis makes of a block's cells.
+struct BlockFactors {
+  double area = 1;
+  double leakage = 1;
+  /// An active cell toggles steady + per_rate * r times a clock, where r is its probe's rate.
+  double steady = 0;
+  double per_rate = 1;
+
+  constexpr double toggles(double rate) const { return steady + per_rate * rate; }
+};
+
+}  // namespace scdcnn
