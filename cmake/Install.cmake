@@ -53,6 +53,7 @@ install(FILES ${PROJECT_BINARY_DIR}/package/scdcnn.pc DESTINATION ${CMAKE_INSTAL
 # The programs look for share/scdcnn beside their own folder, so these two names are fixed.
 install(DIRECTORY platform/example DESTINATION share/scdcnn)
 install(FILES models/interface/registers.rdl DESTINATION share/scdcnn)
+install(DIRECTORY models/rtl/ DESTINATION share/scdcnn-rtl)
 install(DIRECTORY docs DESTINATION share/doc/scdcnn)
 install(FILES README.md DESTINATION share/doc/scdcnn)
 if(SCDCNN_TOOLS)

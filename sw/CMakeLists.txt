@@ -28,8 +28,14 @@ scdcnn_part(plot PRIVATE fmt::fmt)
 
 scdcnn_part(block PUBLIC scdcnn::report PRIVATE scdcnn::plot Boost::headers fmt::fmt)
 
+# Most of its time goes to Yosys, so it is built for a short compilation.
+scdcnn_part(characterize PUBLIC scdcnn::report PRIVATE scdcnn::files fmt::fmt ZLIB::ZLIB)
+set_target_properties(scdcnn_characterize PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(scdcnn_characterize PRIVATE -O1)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models/rtl ${PROJECT_BINARY_DIR}/share/scdcnn-rtl SYMBOLIC)
+
 scdcnn_part(cli PUBLIC scdcnn::report scdcnn::files PRIVATE Boost::program_options fmt::fmt)
-target_link_libraries(scdcnn_cli PRIVATE scdcnn::block)
+target_link_libraries(scdcnn_cli PRIVATE scdcnn::block scdcnn::characterize)
 
 add_executable(scdcnn main.cpp)
 target_link_libraries(scdcnn PRIVATE scdcnn::cli)

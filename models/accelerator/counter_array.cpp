@@ -46,8 +46,7 @@ void CounterArray::account(const TileSlot& slot) {
                          blocks::lane(command.format) * static_cast<double>(lane_clocks),
                          Probe::kProducts);
   context_.monitor.logic(Unit::kArray, slot.timing.array.after(slot.start),
-                         output * static_cast<double>(unit_clocks),
-                         Probe::kProducts);
+                         output * static_cast<double>(unit_clocks), Probe::kProducts);
   if (command.format.binary()) return account_operands(slot, static_cast<double>(neurons));
   if (const CountBuffers buffers = count_buffers(hardware, command); buffers.bytes > 0) {
     context_.monitor.work(

@@ -15,7 +15,8 @@ void StageUnit::account(const TileSlot& slot, std::int32_t index) {
                 Probe::kValues);
   const double clocks = outputs * circuit(stage).streams() * command.format.length;
   monitor.logic(unit_, time, cells.on_streams * clocks, Probe::kProducts);
-  if (cells.table_bytes > 0) monitor.work(unit_, time, {.buffer_bytes = outputs * cells.read_bytes});
+  if (cells.table_bytes > 0)
+    monitor.work(unit_, time, {.buffer_bytes = outputs * cells.read_bytes});
   if (cells.delay_bytes > 0) {
     // Each clock writes one place of the delay buffer, and reads one.
     monitor.work(unit_, time,

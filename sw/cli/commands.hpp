@@ -22,6 +22,7 @@ Subcommand inspect_command();
 Subcommand compile_command();
 Subcommand config_command();
 Subcommand block_command();
+Subcommand characterize_command();
 Subcommand train_command();
 Subcommand registers_command();
 

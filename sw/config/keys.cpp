@@ -225,9 +225,8 @@ void add_technology_keys(KeyTable<Config>& table) {
           {"per_rate", &BlockFactors::per_rate, "Further toggles for each one of its probe."}}) {
       table.number(
           "technology.blocks." + name_of(Block{block}) + "." + name,
-          [ block, factor = member ](auto& config) -> auto& {
-            return config.technology.blocks[block].*factor;
-          },
+          [ block, factor =
+            member ](auto& config) -> auto& { return config.technology.blocks[block].*factor; },
           price, help);
     }
   }

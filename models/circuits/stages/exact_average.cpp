@@ -34,7 +34,8 @@ const StageCircuit kExactAverage{.name = "exact",
                                    const int divisor_bits = bits_for(sizing.stage.inputs());
                                    const int sum_bits = kValueBits + divisor_bits;
                                    // It multiplies by a reciprocal that is wide enough to be exact.
-                                   return cells::accumulator(sum_bits) + cells::flip_flops(sum_bits + kValueBits) +
+                                   return cells::accumulator(sum_bits) +
+                                          cells::flip_flops(sum_bits + kValueBits) +
                                           cells::multiplier(sum_bits, sum_bits + divisor_bits + 1);
                                  }};
 

@@ -196,7 +196,8 @@ Cells chooser_cells(const Sizing& sizing, std::int32_t clocks) {
   const auto taps = static_cast<double>(sizing.stage.inputs());
   const int bits = sizing.wires();
   const int more_bits = bits_for(clocks - 1);
-  const Cells sum = cells::accumulator(bits) + cells::counter(more_bits) + cells::gates(bits + more_bits);
+  const Cells sum =
+      cells::accumulator(bits) + cells::counter(more_bits) + cells::gates(bits + more_bits);
   return sum * (clocks > 1 ? taps : 0) + cells::saturation(bits + more_bits) * (taps - 1) +
          cells::gates((bits + 1) * taps) + cells::flip_flops(2 * bits);
 }

@@ -1,0 +1,177 @@
+#include "scdcnn/characterize/synthesis.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <fstream>
+#include <set>
+#include <utility>
+
+#include "scdcnn/characterize/liberty_syntax.hpp"
+#include "scdcnn/common/input_error.hpp"
+#include "scdcnn/files/text_file.hpp"
+
+namespace scdcnn::characterize {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kPartsMap = R"(
+(* techmap_celltype = "sc_register" *)
+module gated #(parameter W = 1) (input clk, enable, input [W-1:0] d, output [W-1:0] q);
+  wire pulses;
+  sc_clock_gate gate (.E(enable), .G(pulses));
+  \$dff #(.WIDTH(W), .CLK_POLARITY(1)) flops (.CLK(pulses), .D(d), .Q(q));
+endmodule
+(* techmap_celltype = "sc_full_adder" *)
+module adder (input a, b, c, output sum, carry);
+  \$fa #(.WIDTH(1)) fa (.A(a), .B(b), .C(c), .X(carry), .Y(sum));
+endmodule
+)";
+
+/// Splits a row of adders, and turns those with a constant input into gates.
+constexpr std::string_view kConstantsMap = R"(
+(* techmap_celltype = "$fa" *)
+module row #(parameter WIDTH = 1, _TECHMAP_CONSTMSK_A_ = 0, _TECHMAP_CONSTMSK_B_ = 0,
+  _TECHMAP_CONSTMSK_C_ = 0) (input [WIDTH-1:0] A, B, C, output [WIDTH-1:0] X, Y);
+  wire _TECHMAP_FAIL_ = WIDTH == 1 && !(_TECHMAP_CONSTMSK_A_ | _TECHMAP_CONSTMSK_B_ | _TECHMAP_CONSTMSK_C_);
+  genvar i;
+  if (WIDTH == 1) assign {X, Y} = {A & B | C & (A | B), A ^ B ^ C};
+  else for (i = 0; i < WIDTH; i = i + 1) \$fa #(.WIDTH(1)) fa (.A(A[i]), .B(B[i]), .C(C[i]), .X(X[i]), .Y(Y[i]));
+endmodule
+)";
+
+/// ABC knows no cell with two outputs, so full adders are placed before it runs.
+std::string adder_map(const Cell* adder) {
+  if (adder == nullptr) return "";
+  const bool sum_first = adder->outputs[0].function == truth_table("A ^ B ^ C", {"A", "B", "C"});
+  return fmt::format(
+      "(* techmap_celltype = \"$fa\" *)\n"
+      "module adder #(parameter WIDTH = 1) (input A, B, C, output X, Y);\n"
+      "  \\{} fa (.{}(A), .{}(B), .{}(C), .{}(Y), .{}(X));\nendmodule\n",
+      adder->name, adder->inputs[0].name, adder->inputs[1].name, adder->inputs[2].name,
+      adder->outputs[sum_first ? 0 : 1].name, adder->outputs[sum_first ? 1 : 0].name);
+}
+
+std::string fingerprint(const std::string& text) {
+  return fmt::format("{:016x}", std::hash<std::string>()(text));
+}
+
+void write(const fs::path& file, std::string_view text) {
+  if (!(std::ofstream(file, std::ios::binary) << text).flush()) {
+    throw InputError("cannot write " + file.string());
+  }
+}
+
+void run_yosys(const fs::path& folder, std::string script, const std::string& log) {
+  std::string program = "yosys";
+  std::string quiet = "-qq";
+  const std::array<char*, 4> words{program.data(), quiet.data(), script.data(), nullptr};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+  posix_spawn_file_actions_addopen(&actions, 1, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0644);
+  posix_spawn_file_actions_adddup2(&actions, 1, 2);
+  pid_t id = 0;
+  const int error = posix_spawnp(&id, words[0], &actions, nullptr, words.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    throw std::runtime_error(fmt::format(
+        "cannot start yosys: {}; Debian's package of that name has it", std::strerror(error)));
+  }
+  if (int status = 0; waitpid(id, &status, 0) != id || status != 0) {
+    throw std::runtime_error("yosys failed on " + script + ": " +
+                             files::read_text(folder / log).substr(0, 400));
+  }
+}
+
+}  // namespace
+
+fs::path verilog_folder() { return files::shipped_folder() += "-rtl"; }
+
+Synthesis::Synthesis(const Library& library, const fs::path& folder)
+    : temporary_(folder.empty()),
+      folder_(folder),
+      library_file_(fingerprint(library.text) + ".lib"),
+      adder_map_(adder_map(library.full_adder())) {
+  for (const fs::directory_entry& file : fs::directory_iterator(verilog_folder())) {
+    const std::string text = files::read_text(file);
+    for (std::size_t at = 0; (at = text.find("\nmodule ", at)) != std::string::npos; ++at) {
+      const std::size_t name = text.find(' ', at) + 1;
+      modules_[text.substr(name, text.find(' ', name) - name)] =
+          text.substr(at, text.find("endmodule", at) - at) + "endmodule\n";
+    }
+  }
+  std::error_code error;
+  if (temporary_) {
+    std::string pattern = fs::temp_directory_path() / "scdcnn-XXXXXX";
+    if (mkdtemp(pattern.data()) == nullptr) throw InputError("cannot make the folder " + pattern);
+    folder_ = pattern;
+  } else if (fs::create_directories(folder_, error); error) {
+    throw InputError("cannot make the folder " + folder_.string() + ": " + error.message());
+  }
+  write(folder_ / library_file_, library.text);
+  write(folder_ / "parts_map.v", kPartsMap);
+  write(folder_ / "constants_map.v", kConstantsMap);
+  write(folder_ / "adder_map.v", adder_map_);
+}
+
+Synthesis::~Synthesis() {
+  std::error_code ignored;
+  fs::remove_all(temporary_ ? folder_ : folder_ / library_file_, ignored);
+}
+
+std::string Synthesis::verilog_for(const std::string& top) const {
+  std::string text = modules_.at(top);
+  std::set<std::string> taken{top, "sc_register", "sc_full_adder"};
+  for (std::size_t count = 0; std::exchange(count, taken.size()) != taken.size();) {
+    for (const auto& [name, body] : modules_) {
+      if (text.find(name + ' ') != std::string::npos && taken.insert(name).second) text += body;
+    }
+  }
+  return text;
+}
+
+std::string Synthesis::map(const Design& design, Goal goal) const {
+  // Deep enough for the adder trees of the widest multiplier.
+  constexpr int kTreeLevels = 8;
+  std::string script =
+      "proc\nflatten\ntechmap -map parts_map.v\nopt -nodffe -nosdff\nwreduce\nalumacc\n"
+      "opt -fast -nodffe -nosdff\nmaccmap\nsimplemap\nopt_expr\nopt_clean\n";
+  for (int level = 0; level < kTreeLevels; ++level) {
+    script += "techmap -map constants_map.v t:$fa\nsimplemap\nopt_expr\nopt_clean\n";
+  }
+  if (!adder_map_.empty()) script += "techmap -map adder_map.v\n";
+  script += fmt::format(
+      "techmap\nopt -fast -nodffe -nosdff\nsetundef -zero -undriven\ndfflibmap -liberty {0}\n"
+      "abc -liberty {0} -script +strash;dch;{1};topo;buffer,-p,-N,16\nopt_clean -purge\n",
+      library_file_, goal == Goal::kArea ? "amap,-m" : "map");
+
+  std::string top = "hierarchy -top " + design.module;
+  for (const auto& [name, value] : design.parameters) {
+    top += fmt::format(" -chparam {} {}", name, value);
+  }
+  const std::string verilog = verilog_for(design.module) + fmt::format(R"(
+(* blackbox *) module sc_register #(parameter W = 1) (input clk, enable, input [W-1:0] d, output [W-1:0] q); endmodule
+(* blackbox *) module sc_full_adder (input a, b, c, output sum, carry); endmodule
+(* blackbox *) module {} (input E, output G); endmodule
+)",
+                                                                       kClockGate);
+  const std::string stem = design.module + '-' + fingerprint(verilog + top + script);
+  const fs::path netlist = folder_ / (stem + ".blif");
+  if (!fs::exists(netlist)) {
+    write(folder_ / (stem + ".sv"), verilog);
+    write(folder_ / (stem + ".ys"), fmt::format("read_verilog -sv -defer {0}.sv\n{1}\n{2}"
+                                                "write_blif -impltf -conn {0}.part\n",
+                                                stem, top, script));
+    run_yosys(folder_, stem + ".ys", stem + ".log");
+    fs::rename(folder_ / (stem + ".part"), netlist);
+  }
+  return files::read_text(netlist);
+}
+
+}  // namespace scdcnn::characterize
