@@ -21,12 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kPartsMap = R"(
-(* techmap_celltype = "sc_register" *)
-module gated #(parameter W = 1) (input clk, enable, input [W-1:0] d, output [W-1:0] q);
-  wire pulses;
-  sc_clock_gate gate (.E(enable), .G(pulses));
-  \$dff #(.WIDTH(W), .CLK_POLARITY(1)) flops (.CLK(pulses), .D(d), .Q(q));
-endmodule
 (* techmap_celltype = "sc_full_adder" *)
 module adder (input a, b, c, output sum, carry);
   \$fa #(.WIDTH(1)) fa (.A(a), .B(b), .C(c), .X(carry), .Y(sum));
@@ -148,17 +142,22 @@ std::string Synthesis::map(const Design& design, Goal goal) const {
   if (!adder_map_.empty()) script += "techmap -map adder_map.v\n";
   script += fmt::format(
       "techmap\nopt -fast -nodffe -nosdff\nsetundef -zero -undriven\ndfflibmap -liberty {0}\n"
-      "abc -liberty {0} -script +strash;dch;{1};topo;buffer,-p,-N,16\nopt_clean -purge\n",
+      "abc -liberty {0} -script +strash;dch;{1};topo;buffer,-p,-N,16;dnsize\nopt_clean -purge\n",
       library_file_, goal == Goal::kArea ? "amap,-m" : "map");
 
-  std::string top = "hierarchy -top " + design.module;
+  std::string top = design.parameters.empty() ? "" : "chparam";
   for (const auto& [name, value] : design.parameters) {
-    top += fmt::format(" -chparam {} {}", name, value);
+    top += fmt::format(" -set {} {}", name, value);
   }
+  top += (top.empty() ? "" : ' ' + design.module + '\n') + "hierarchy -top " + design.module;
   const std::string verilog = verilog_for(design.module) + fmt::format(R"(
-(* blackbox *) module sc_register #(parameter W = 1) (input clk, enable, input [W-1:0] d, output [W-1:0] q); endmodule
+module sc_register #(parameter W = 1) (input clk, enable, input [W-1:0] d, output reg [W-1:0] q);
+  wire pulses;
+  {0} gate (.E(enable), .G(pulses));
+  always @(posedge pulses) q <= d;
+endmodule
 (* blackbox *) module sc_full_adder (input a, b, c, output sum, carry); endmodule
-(* blackbox *) module {} (input E, output G); endmodule
+(* blackbox *) module {0} (input E, output G); endmodule
 )",
                                                                        kClockGate);
   const std::string stem = design.module + '-' + fingerprint(verilog + top + script);

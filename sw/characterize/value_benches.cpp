@@ -266,14 +266,14 @@ Bench gain_table_bench(int bits, int span) {
   const blocks::StageCells cells = blocks::stage({stage, format, kValueBits});
   const auto make_trial = [=](const Operands& operands) {
     constexpr int kWindows = 4;
-    const int clocks = 2 * format.length + 10;
+    const int clocks = 2 * format.length + 12;
     const Row values = scaled(operands, true);
     const Row outputs = run_values(stage, format, table, values);
     Trial trial;
     for (int at = 0; at < kWindows; ++at) {
       trial.pulse("go", at * clocks);
       trial.drive("window", kValueBits, at * clocks, {&values[at], &values[at + span]});
-      trial.expect("y", kValueBits, (at + 1) * clocks + 2, {outputs[at + (span - 1) / 2]});
+      trial.expect("y", kValueBits, (at + 1) * clocks, {outputs[at + (span - 1) / 2]});
     }
     trial.work = {{cells.on_values, 1.0 * kWindows * span, operands.value_rate},
                   {cells.on_streams, 2.0 * kWindows * format.length,

@@ -121,16 +121,16 @@ void check_binary_arrays(const Config& config) {
     change(own);
     check_binary_array(config, own, config.numerics, fmt::format("{}{}.", kLayerPrefix, name));
   }
-  void check_clock(const Config& config) {
-    const double slowest_ns = config.technology.slowest_block_ns;
-    if (config.hardware.cycles_in(slowest_ns) <= 1) return;
-    throw InputError(
-        fmt::format("clock_mhz is {}, but the slowest block of technology '{}' takes {} ns, which "
-                    "allows {} MHz; "
-                    "for faster logic, set technology.slowest_block_ns too",
-                    config.hardware.clock_mhz, config.technology_name, slowest_ns,
-                    std::floor(1e3 / slowest_ns)));
-  }
+}
+
+void check_clock(const Config& config) {
+  const double slowest_ns = config.technology.slowest_block_ns;
+  if (config.hardware.cycles_in(slowest_ns) <= 1) return;
+  throw InputError(fmt::format(
+      "clock_mhz is {}, but the slowest block of technology '{}' takes {} ns, which allows {} MHz; "
+      "for faster logic, set technology.slowest_block_ns too",
+      config.hardware.clock_mhz, config.technology_name, slowest_ns, std::floor(1e3 / slowest_ns)));
+}
 
 }  // namespace
 
