@@ -36,6 +36,10 @@ scdcnn_tests(cli LINK scdcnn::config scdcnn::import scdcnn::data scdcnn::onnx_bu
 add_dependencies(test_cli scdcnn)
 scdcnn_tests(block LINK scdcnn::block scdcnn::plot scdcnn::onnx_builder)
 add_dependencies(test_block scdcnn)
+if(TARGET scdcnn-train)
+  scdcnn_tests(train LINK scdcnn::import scdcnn::data scdcnn::onnx_builder fmt::fmt)
+  add_dependencies(test_train scdcnn-train)
+endif()
 # These take too long for the sanitizers.
 if(NOT SCDCNN_SANITIZE)
   scdcnn_tests(accuracy LINK scdcnn::cli scdcnn::onnx_builder Boost::json)

@@ -1,0 +1,116 @@
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "harness.hpp"
+
+namespace scdcnn::test {
+namespace {
+
+const std::string kForCircuits =
+    R"(, "config": "sc-dcnn", "set": {"stream_length": 128},
+       "hardware": {"epochs": 3, "rate": 0.005, "images": 16})";
+
+TEST_F(Train, LearnsEachVariantAndSeed) {
+  const Outcome outcome = train(recipe(kSmallCnn + R"(, "seeds": 2, "variants": {
+      "plain": {"dropout": "off"}, "still": {"rate": 0}, "unwanted": {"epochs": 9}})"),
+                                "out", "--variants plain,still --seed 7");
+  const std::vector<Row> scores = read_csv(path("out/scores.csv"));
+  ASSERT_EQ(scores.size(), 4);
+  EXPECT_EQ(scores[1].at("variant") + scores[1].at("seed"), "plain8");
+  EXPECT_GT(number(scores[0], "top1"), 0.7);
+  EXPECT_GT(number(scores[0], "top5"), 0.95);
+  EXPECT_LT(number(scores[2], "top1"), 0.3);
+  EXPECT_NE(read_file(path("out/plain.seed7.float.onnx")),
+            read_file(path("out/plain.seed8.float.onnx")));
+  EXPECT_EQ(network("out/plain.seed7.float.onnx").nodes.size() + 1,
+            network("out/still.seed7.float.onnx").nodes.size());
+
+  const double first = 100 * number(scores[0], "top1");
+  const double second = 100 * number(scores[1], "top1");
+  EXPECT_THAT(outcome.output, HasSubstr(fmt::format("{:.2f} +- {:.2f}", (first + second) / 2,
+                                                    std::abs(first - second) / std::sqrt(2))));
+  const std::vector<Row> curves = read_csv(path("out/curves.csv"));
+  ASSERT_EQ(curves.size(), 16);
+  EXPECT_LT(number(curves[3], "loss"), number(curves[0], "loss") / 2);
+  EXPECT_THAT(read_file(path("out/curves.svg")), HasSubstr(">still<"));
+}
+
+TEST_F(Train, ForTheHardwareBeatsFloatTrainingOnNoisyCircuits) {
+  train(recipe(kSmallCnn + kForCircuits + R"(, "score": {"bit_true": "on"}, "variants": {
+      "aware": {"dropout": "on"}, "unaware": {"epochs": 7, "hardware": {"epochs": 0}}})"),
+        "out");
+  const std::vector<Row> scores = read_csv(path("out/scores.csv"));
+  ASSERT_EQ(scores.size(), 3);
+  EXPECT_GT(number(scores[1], "bit_true_top1"), number(scores[2], "bit_true_top1") + 0.02);
+
+  // The file alone brings the simulator to the same result.
+  const Outcome run = Process(scdcnn_command({"run", path("out/aware.seed1.hardware.onnx"),
+                                              "--data", data_, "--config", "sc-dcnn", "--set",
+                                              "stream_length=128", "--out", path("run")}))
+                          .wait();
+  ASSERT_EQ(run.status, 0) << run.errors;
+  const auto hits =
+      std::ranges::count_if(read_csv(path("run/predictions.csv")),
+                            [](const Row& row) { return row.at("label") == row.at("prediction"); });
+  EXPECT_EQ(hits, std::lround(1000 * number(scores[1], "bit_true_top1")));
+}
+
+TEST_F(Train, AKilledRunResumesToTheSameFiles) {
+  const std::string file = recipe(kSmallCnn + kForCircuits);
+  train(file, "whole");
+  for (const char* phase : {"float", "hardware"}) {
+    Process run(command(file, "parts", ""));
+    while (run.running() && !exists(path(fmt::format("parts/seed1.{}.checkpoint", phase)))) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    run.signal(SIGKILL);
+    EXPECT_EQ(run.wait().status, 128 + SIGKILL);
+  }
+  EXPECT_THAT(train(file, "parts").errors, HasSubstr("hardware: resuming after epoch"));
+  for (const char* name : {"seed1.float.onnx", "seed1.hardware.onnx", "curves.csv", "scores.csv"}) {
+    EXPECT_TRUE(read_file(path("whole") / name) == read_file(path("parts") / name)) << name;
+  }
+}
+
+TEST_F(Train, MemoryChangesNoWeight) {
+  train(recipe(kSmallCnn + R"(, "variants": {
+      "all": {"memory_mib": 64}, "third": {"memory_mib": 1}})"),
+        "out");
+  EXPECT_EQ(weights_of(network("out/all.seed1.float.onnx"), "conv"),
+            weights_of(network("out/third.seed1.float.onnx"), "conv"));
+}
+
+TEST_F(Train, FineTunesOrRestartsAnOnnxNetwork) {
+  const std::string file = source_folder() / "configs/networks/fashion_lenet5.onnx";
+  const std::string brief = "epochs=1 examples=64 score.examples=200";
+  train(file, "tuned", brief);
+  train(file, "afresh", brief + " --random-weights");
+  EXPECT_GT(number(read_csv(path("tuned/scores.csv"))[0], "top1"), 0.85);
+  EXPECT_LT(number(read_csv(path("afresh/scores.csv"))[0], "top1"), 0.5);
+  const graph::Graph before = import::load_network(file);
+  const std::string& name = before.nodes[1].name;
+  EXPECT_NE(weights_of(network("tuned/seed1.float.onnx"), name), weights_of(before, name));
+}
+
+TEST_F(Train, TheLanguageModelLearnsWhatOnlyMemoryCanTell) {
+  // After "b" comes "c" or "e", by the word before. Without memory, the perplexity is at least
+  // 2^(2/7), or 1.22.
+  std::string text;
+  for (int line = 0; line < 300; ++line) text += "a b c d b e\n";
+  for (const char* name : {"text/x.train.txt", "text/x.valid.txt", "text/x.test.txt"}) {
+    folder_.write(name, text);
+  }
+  data_ = path("text");
+  train("yeoh-lstm-small", "out",
+        "lstm.units=16 lstm.steps=7 lstm.dropout=0.2 batch=8 epochs=5 seeds=1");
+  const std::vector<Row> scores = read_csv(path("out/scores.csv"));
+  ASSERT_EQ(scores.size(), 3);
+  for (const Row& row : scores) EXPECT_LT(number(row, "perplexity"), 1.1) << row.at("variant");
+  const std::vector<Row> curves = read_csv(path("out/curves.csv"));
+  EXPECT_LT(number(curves[4], "loss"), number(curves[9], "loss"));
+  EXPECT_NE(number(curves[9], "loss"), number(curves[14], "loss"));
+}
+
+}  // namespace
+}  // namespace scdcnn::test
