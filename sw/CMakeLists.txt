@@ -47,7 +47,7 @@ if(Torch_FOUND)
   scdcnn_part(onnx_writer PUBLIC scdcnn::graph PRIVATE onnx_proto)
   scdcnn_part(learn PUBLIC scdcnn::graph PRIVATE torch)
   scdcnn_part(train PUBLIC scdcnn::cli scdcnn::learn
-    PRIVATE scdcnn::import scdcnn::onnx_writer scdcnn::plot fmt::fmt ZLIB::ZLIB)
+    PRIVATE scdcnn::driver scdcnn::import scdcnn::onnx_writer scdcnn::plot fmt::fmt ZLIB::ZLIB)
   foreach(part onnx_writer learn train)
     set_target_properties(scdcnn_${part} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     target_compile_options(scdcnn_${part} PRIVATE -O1 -g0)

@@ -5,6 +5,7 @@
 
 #include "scdcnn/compiler/compiler.hpp"
 #include "scdcnn/compiler/rehearsal.hpp"
+#include "scdcnn/driver/driver.h"
 #include "scdcnn/graph/dropout.hpp"
 #include "scdcnn/graph/reference.hpp"
 
@@ -12,7 +13,12 @@ namespace scdcnn::train {
 namespace {
 
 compiler::Rehearsal rehearse(const compiler::Program& program, std::span<const float> images) {
-  compiler::Rehearsal rehearsal(program, images, program.input_range);
+  // The driver rounds the inputs, as it does in a run.
+  std::vector<std::uint8_t> codes(images.size() * program.commands.front().input.format.bytes());
+  std::vector<float> rounded(images.size());
+  scdcnn_encode(&program.header.input, images.data(), images.size(), codes.data());
+  scdcnn_decode(&program.header.input, codes.data(), images.size(), rounded.data());
+  compiler::Rehearsal rehearsal(program, rounded, program.input_range);
   for (std::size_t index = 0; index < program.commands.size(); ++index) rehearsal.run(index);
   return rehearsal;
 }

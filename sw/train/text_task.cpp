@@ -65,7 +65,7 @@ class TextTask final : public Task {
     Corpus corpus(job.request.data.value_or(""));
     training_ = interleave(corpus.read("train.txt"), recipe_.examples);
     const Words validation = corpus.read("valid.txt");
-    // Validation should not take longer than a tenth of a short epoch's words do.
+    // A shortened epoch gets a validation in proportion.
     validation_ = interleave(
         validation, recipe_.examples == 0 ? 0 : std::max(recipe_.examples / 10, 2 * recipe_.batch));
     scored_ = interleave(recipe_.score_split == "test" ? corpus.read("test.txt") : validation,

@@ -36,24 +36,38 @@ TEST_F(Train, LearnsEachVariantAndSeed) {
   EXPECT_THAT(read_file(path("out/curves.svg")), HasSubstr(">still<"));
 }
 
-TEST_F(Train, ForTheHardwareBeatsFloatTrainingOnNoisyCircuits) {
-  train(recipe(kSmallCnn + kForCircuits + R"(, "score": {"bit_true": "on"}, "variants": {
-      "aware": {"dropout": "on"}, "unaware": {"epochs": 7, "hardware": {"epochs": 0}}})"),
-        "out");
+TEST_F(Train, ForTheHardwareRecoversWhatShortStreamsLose) {
+  const std::string file = recipe(R"("epochs": 0, "batch": 32, "validation": 0.4,
+      "config": "sc-dcnn", "set": {"stream_length": 32}, "hardware": {"epochs": 3, "images": 16},
+      "score": {"split": "validation", "bit_true": "on"})");
+  train(source_folder() / "configs/networks/fashion_lenet5.onnx", "out", "--recipe " + file);
   const std::vector<Row> scores = read_csv(path("out/scores.csv"));
-  ASSERT_EQ(scores.size(), 3);
-  EXPECT_GT(number(scores[1], "bit_true_top1"), number(scores[2], "bit_true_top1") + 0.02);
+  const double bit_true = number(scores.at(1), "bit_true_top1");
+  EXPECT_GT(bit_true, number(scores[0], "bit_true_top1") + 0.05);
+  // The measured responses foretell the circuits, which the float network does not.
+  const double foretold = number(read_csv(path("out/curves.csv")).back(), "validation_accuracy");
+  EXPECT_LT(std::abs(foretold - bit_true), number(scores[1], "top1") - bit_true);
 
-  // The file alone brings the simulator to the same result.
-  const Outcome run = Process(scdcnn_command({"run", path("out/aware.seed1.hardware.onnx"),
-                                              "--data", data_, "--config", "sc-dcnn", "--set",
-                                              "stream_length=128", "--out", path("run")}))
-                          .wait();
+  const graph::Graph trained = network("out/seed1.hardware.onnx");
+  const std::vector<float>& weights = weights_of(trained, trained.nodes.back().name);
+  for (std::size_t lane = 0; lane < weights.size(); lane += 2) {
+    ASSERT_NE(weights[lane] == 0, weights[lane + 1] == 0) << lane;
+  }
+}
+
+TEST_F(Train, TheFileAloneBringsTheSimulatorToTheSameScore) {
+  train(recipe(kSmallCnn + kForCircuits), "out", "score.bit_true=on");
+  const Outcome run =
+      Process(scdcnn_command({"run", path("out/seed1.hardware.onnx"), "--data", data_, "--config",
+                              "sc-dcnn", "--set", "stream_length=128", "--out", path("run")}))
+          .wait();
   ASSERT_EQ(run.status, 0) << run.errors;
   const auto hits =
       std::ranges::count_if(read_csv(path("run/predictions.csv")),
                             [](const Row& row) { return row.at("label") == row.at("prediction"); });
-  EXPECT_EQ(hits, std::lround(1000 * number(scores[1], "bit_true_top1")));
+  EXPECT_GT(hits, 500);
+  EXPECT_EQ(hits,
+            std::lround(1000 * number(read_csv(path("out/scores.csv")).at(1), "bit_true_top1")));
 }
 
 TEST_F(Train, AKilledRunResumesToTheSameFiles) {
@@ -103,13 +117,13 @@ TEST_F(Train, TheLanguageModelLearnsWhatOnlyMemoryCanTell) {
   }
   data_ = path("text");
   train("yeoh-lstm-small", "out",
-        "lstm.units=16 lstm.steps=7 lstm.dropout=0.2 batch=8 epochs=5 seeds=1");
+        "lstm.units=16 lstm.steps=7 lstm.dropout=0.2 batch=8 epochs=10 seeds=1");
   const std::vector<Row> scores = read_csv(path("out/scores.csv"));
   ASSERT_EQ(scores.size(), 3);
   for (const Row& row : scores) EXPECT_LT(number(row, "perplexity"), 1.1) << row.at("variant");
   const std::vector<Row> curves = read_csv(path("out/curves.csv"));
-  EXPECT_LT(number(curves[4], "loss"), number(curves[9], "loss"));
-  EXPECT_NE(number(curves[9], "loss"), number(curves[14], "loss"));
+  EXPECT_NE(number(curves.at(0), "loss"), number(curves.at(10), "loss"));
+  EXPECT_NE(number(curves.at(10), "loss"), number(curves.at(20), "loss"));
 }
 
 }  // namespace

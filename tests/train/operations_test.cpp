@@ -72,7 +72,7 @@ TEST_F(Train, ComputesAndWritesWhatTheFloatReferenceDoes) {
 TEST_F(Train, GradientsPassThroughEveryOperationAndItsResponse) {
   const fs::path file = folder_.write("every.onnx", every_operation().bytes());
   train(file, "out",
-        "--config sobol hardware.epochs=2 hardware.rate=0.02 hardware.images=8 "
+        "--config sobol hardware.epochs=5 hardware.rate=0.02 hardware.images=8 "
         "batch=16 score.examples=200");
   const std::vector<Row> scores = read_csv(path("out/scores.csv"));
   EXPECT_LT(number(scores.at(0), "bit_true_top1"), 0.3);

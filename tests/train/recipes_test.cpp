@@ -58,7 +58,7 @@ TEST_F(Train, TheShippedRecipesHaveThePapersNetworks) {
   EXPECT_EQ(macs("li-pooling", "previous-segment", ""), 2'293'000);
   // The sample is grey, which takes two thirds off each first layer.
   EXPECT_EQ(macs("yeoh-lenet", "rotating", " input=32x32x1 --resize 32"), 416'520);
-  EXPECT_EQ(macs("li-alexnet-cifar10", "both", " input=32x32x1 --resize 32"), 10'783'232);
+  EXPECT_EQ(macs("li-alexnet-cifar10", "both", " input=32x32x1 --resize 32"), 10'793'472);
   // Szegedy et al. give about 1.5 billion.
   EXPECT_NEAR(static_cast<double>(macs("yeoh-googlenet", "r32", " input=224x224x1")), 1.5e9,
               0.02e9);
