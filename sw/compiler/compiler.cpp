@@ -64,11 +64,15 @@ void write_fitted_parameters(Program& program, const graph::Graph& graph,
     last_use[program.wiring[index].input] = last_use[program.wiring[index].addend] = index;
   }
   for (std::size_t index = 0; index < program.commands.size(); ++index) {
+    const Layer& layer = program.layers[program.commands[index].layer];
     write_parameters(program, index, graph, calibration, ranges, &fit);
     const Wiring& wiring = program.wiring[index];
     // The output is worked out while its inputs are still there.
     expected[wiring.output];
-    std::vector<graph::NodeId> used = program.layers[program.commands[index].layer].nodes;
+    if (graph.trained_for_circuits) {
+      expected.replace(wiring.output, rehearsal.output(layer));
+    }
+    std::vector<graph::NodeId> used = layer.nodes;
     used.insert(used.end(), {wiring.input, wiring.addend});
     for (const graph::NodeId node : used) {
       if (last_use[node] != index) continue;
@@ -117,6 +121,7 @@ std::int64_t images_to_keep(const Program& program, const graph::Graph& graph) {
 
 void fill(Program& program, const graph::Graph& graph, const Calibration& calibration) {
   const std::vector<double> ranges = choose_ranges(program, graph, calibration);
+  for (Layer& layer : program.layers) layer.output_range = ranges[layer.output()];
   program.image.resize(program.header.image_bytes);
   if (images_to_keep(program, graph) > 0) {
     write_fitted_parameters(program, graph, calibration, ranges);
@@ -125,7 +130,6 @@ void fill(Program& program, const graph::Graph& graph, const Calibration& calibr
       write_parameters(program, index, graph, calibration, ranges, nullptr);
     }
   }
-  for (Layer& layer : program.layers) layer.output_range = ranges[layer.output()];
   program.input_range = ranges.front();
   write_header_and_commands(program);
 }

@@ -15,6 +15,10 @@ class FloatTensors {
   FloatTensors(const graph::Graph& graph, std::span<const float> images);
 
   std::span<const float> operator[](graph::NodeId node);
+  /// Tensors that are computed later start from these values.
+  void replace(graph::NodeId node, std::vector<float> values) {
+    tensors_[node] = std::move(values);
+  }
   void forget(graph::NodeId node) { tensors_.erase(node); }
 
  private:

@@ -102,6 +102,9 @@ struct Node {
 /// What the host applies to the scores, in float. Neither changes their order.
 enum class HostTail { kNone, kSoftmax, kLogSoftmax };
 
+/// The ONNX metadata key that is "1" for Graph::trained_for_circuits.
+inline constexpr const char* kTrainedForCircuitsKey = "scdcnn.trained_for_circuits";
+
 struct Graph {
   /// The first node is the Input and the last one makes the output. Every node leads to the output.
   std::vector<Node> nodes;
@@ -113,6 +116,8 @@ struct Graph {
   HostTail tail = HostTail::kNone;
   /// False when the file had no trained weights, so that accuracy would mean nothing.
   bool trained = true;
+  /// Each layer has learnt to make up for the circuits before it, so the compiler must not.
+  bool trained_for_circuits = false;
   /// True for a list of layers that do not chain, as in a topology file. Each layer is then an
   /// Input and a Convolution, only the last leads to the output, and every Input but the first
   /// holds synthetic_input().

@@ -74,7 +74,7 @@ void randomise_weights(graph::Graph& graph, std::uint64_t seed) {
     }
     powers.push_back(std::clamp(estimate_power(graph, node, powers), 1e-6, 1e6));
   }
-  graph.trained = false;
+  graph.trained = graph.trained_for_circuits = false;
 }
 
 }  // namespace scdcnn::import

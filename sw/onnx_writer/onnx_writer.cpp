@@ -274,7 +274,8 @@ class Writer {
 }  // namespace
 
 void write(std::ostream& file, const graph::Graph& graph,
-           const std::map<std::string, std::string>& metadata) {
+           std::map<std::string, std::string> metadata) {
+  if (graph.trained_for_circuits) metadata[graph::kTrainedForCircuitsKey] = "1";
   onnx::ModelProto model;
   model.set_ir_version(kIrVersion);
   model.add_opset_import()->set_version(kOpset);

@@ -12,6 +12,6 @@ namespace scdcnn::onnx_writer {
 /// The input is batch, channels, rows, columns; or batch, channels if it is one pixel. Nodes keep
 /// their names. Throws InputError for a graph that has no such form.
 void write(std::ostream& file, const graph::Graph& graph,
-           const std::map<std::string, std::string>& metadata = {});
+           std::map<std::string, std::string> metadata = {});
 
 }  // namespace scdcnn::onnx_writer

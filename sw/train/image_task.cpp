@@ -28,6 +28,7 @@ class ImageTask final : public Task {
         start_(std::move(start)),
         images_(job.request, start_, recipe_.memory_mib << 20) {
     hold_out();
+    if (for_hardware || recipe_.epochs > 0) start_.trained_for_circuits = for_hardware;
     if (for_hardware && recipe_.hardware_activation_clip > 0) {
       bound_rectifiers(start_, sample(0).pixels, recipe_.hardware_activation_clip);
     }

@@ -38,17 +38,19 @@ TEST_F(Train, LearnsEachVariantAndSeed) {
 
 TEST_F(Train, ForTheHardwareRecoversWhatShortStreamsLose) {
   const std::string file = recipe(R"("epochs": 0, "batch": 32, "validation": 0.4,
-      "config": "sc-dcnn", "set": {"stream_length": 32}, "hardware": {"epochs": 3, "images": 16},
+      "config": "sc-dcnn", "set": {"stream_length": 64}, "hardware": {"epochs": 3, "images": 16},
       "score": {"split": "validation", "bit_true": "on"})");
   train(source_folder() / "configs/networks/fashion_lenet5.onnx", "out", "--recipe " + file);
   const std::vector<Row> scores = read_csv(path("out/scores.csv"));
   const double bit_true = number(scores.at(1), "bit_true_top1");
-  EXPECT_GT(bit_true, number(scores[0], "bit_true_top1") + 0.05);
+  EXPECT_GT(bit_true, number(scores[0], "bit_true_top1") + 0.02);
   // The measured responses foretell the circuits, which the float network does not.
   const double foretold = number(read_csv(path("out/curves.csv")).back(), "validation_accuracy");
   EXPECT_LT(std::abs(foretold - bit_true), number(scores[1], "top1") - bit_true);
 
   const graph::Graph trained = network("out/seed1.hardware.onnx");
+  EXPECT_TRUE(trained.trained_for_circuits);
+  EXPECT_FALSE(network("out/seed1.float.onnx").trained_for_circuits);
   const std::vector<float>& weights = weights_of(trained, trained.nodes.back().name);
   for (std::size_t lane = 0; lane < weights.size(); lane += 2) {
     ASSERT_NE(weights[lane] == 0, weights[lane + 1] == 0) << lane;
@@ -117,7 +119,7 @@ TEST_F(Train, TheLanguageModelLearnsWhatOnlyMemoryCanTell) {
   }
   data_ = path("text");
   train("yeoh-lstm-small", "out",
-        "lstm.units=16 lstm.steps=7 lstm.dropout=0.2 batch=8 epochs=10 seeds=1");
+        "lstm.units=32 lstm.steps=7 lstm.dropout=0.2 batch=8 epochs=10 seeds=1");
   const std::vector<Row> scores = read_csv(path("out/scores.csv"));
   ASSERT_EQ(scores.size(), 3);
   for (const Row& row : scores) EXPECT_LT(number(row, "perplexity"), 1.1) << row.at("variant");

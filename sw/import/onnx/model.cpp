@@ -1,4 +1,5 @@
 #include "scdcnn/import/onnx/model.hpp"
+#include "scdcnn/graph/graph.hpp"
 
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/io/coded_stream.h>
@@ -217,6 +218,10 @@ OnnxModel read_onnx(const std::filesystem::path& file) {
     if (is_default_domain(opset.domain())) model.opset = opset.version();
   }
   if (model.opset < 1) refuse("the file names no ONNX opset, so it may be truncated");
+  for (const auto& entry : proto.metadata_props()) {
+    model.trained_for_circuits |=
+        entry.key() == graph::kTrainedForCircuitsKey && entry.value() == "1";
+  }
   model.graph = ProtoReader(file).read_graph(*proto.mutable_graph());
   return model;
 }

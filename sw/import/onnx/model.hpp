@@ -52,6 +52,7 @@ struct OnnxModel {
   OnnxGraph graph;
   /// Of the default domain.
   std::int64_t opset = 0;
+  bool trained_for_circuits = false;
 };
 
 OnnxModel read_onnx(const std::filesystem::path& file);

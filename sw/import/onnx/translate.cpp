@@ -171,7 +171,9 @@ graph::Graph translate(const OnnxModel& model, bool with_weights, bool keep_drop
   if (!with_weights) return std::move(shapes);
   check_total_weights(shapes);
   Translation translation{model.opset, true, keep_dropout};
-  return run_pass(translation, source, layout);
+  graph::Graph graph = run_pass(translation, source, layout);
+  graph.trained_for_circuits = model.trained_for_circuits;
+  return graph;
 }
 
 }  // namespace scdcnn::import
