@@ -27,7 +27,7 @@ endfunction()
 
 scdcnn_install_headers(accelerator/accelerator.hpp common/input_error.hpp common/parallel.hpp
   driver/driver.h platform/bus.hpp platform/dram.hpp platform/workload.hpp
-  traces/bus_trace.hpp traces/power_trace.hpp traces/vcd_trace.hpp)
+  traces/bus_trace.hpp traces/power_trace.hpp traces/timeline_trace.hpp traces/vcd_trace.hpp)
 
 list(TRANSFORM SCDCNN_IP PREPEND scdcnn_ OUTPUT_VARIABLE libraries)
 install(TARGETS ${libraries} EXPORT scdcnn INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

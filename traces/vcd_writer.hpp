@@ -15,14 +15,28 @@ class VcdWriter {
   using Signal = std::size_t;
   using Picoseconds = std::int64_t;
 
-  explicit VcdWriter(std::ostream& stream);
+  /// How a viewer should show a signal.
+  enum class Kind { kUnsigned, kSigned, kHex, kReal, kText };
+  struct Variable {
+    /// With its scopes, joined by dots.
+    std::string path;
+    int bits;
+    Kind kind;
+  };
+
+  /// The file opens with the values at `first`, and holds no change after `last`.
+  VcdWriter(std::ostream& stream, Picoseconds first, Picoseconds last);
 
   /// Declarations come before the first flush. Signals start at 0.
-  void open_scope(std::string_view name);
+  void open_scope(const std::string& name);
   void close_scope();
-  Signal declare(std::string_view name, int bits);
+  Signal declare(const std::string& name, int bits, Kind kind = Kind::kUnsigned);
+  /// Value i shows `texts[i]`, as a vector of its bytes, so no text can pass for VCD syntax.
+  Signal declare_text(const std::string& name, std::vector<std::string> texts);
+  const std::vector<Variable>& variables() const { return variables_; }
 
   void set(Signal signal, Picoseconds time, std::uint64_t value);
+  void set_real(Signal signal, Picoseconds time, double value);
   /// Adds 1 for the time between. A signal of one bit shows whether the sum is above 0.
   void pulse(Signal signal, Picoseconds begin, Picoseconds end);
 
@@ -44,18 +58,25 @@ class VcdWriter {
   };
   struct State {
     std::string code;
-    int bits;
+    std::vector<std::string> texts{};
     std::uint64_t value = 0;
     std::uint64_t written = 0;
   };
 
-  void write_value(State& state);
+  void push(Signal signal, Picoseconds time, bool relative, std::uint64_t value);
+  void write_first_values();
+  void write_value(Signal signal);
 
   std::ostream& stream_;
+  Picoseconds first_;
+  Picoseconds last_;
+  std::vector<std::string> scopes_;
+  std::vector<Variable> variables_;
   std::vector<State> signals_;
   std::priority_queue<Change> changes_;
   std::uint64_t changes_made_ = 0;
   Picoseconds written_time_ = -1;
+  bool ran_past_last_ = false;
 };
 
 }  // namespace scdcnn::traces

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <array>
 #include <chrono>
 #include <iostream>
 
 #include "scdcnn/cli/commands.hpp"
+#include "scdcnn/cli/trace_options.hpp"
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/common/parallel.hpp"
 #include "scdcnn/config/key.hpp"
@@ -27,14 +27,7 @@ run::Sinks open_sinks(const Arguments& arguments, files::OutputFolder& folder,
     if (arguments.has("timing-only")) throw InputError("--timing-only computes no outputs to save");
     sinks.outputs = open("outputs.npy");
   }
-  const config::Domain traces{.kind = config::Domain::Kind::kChoice,
-                              .choices = {"vcd", "power", "bus"}};
-  const std::array files = {std::pair(&sinks.vcd, "trace.vcd"),
-                            std::pair(&sinks.power, "power.csv"), std::pair(&sinks.bus, "bus.stl")};
-  for (const std::string& word : arguments.list("trace")) {
-    const auto [sink, name] = files.at(static_cast<std::size_t>(traces.parse("--trace", word)));
-    if (*sink == nullptr) *sink = open(name);
-  }
+  sinks.traces = read_traces(arguments, open);
   return sinks;
 }
 
@@ -101,8 +94,8 @@ Subcommand run_command() {
               "averages N passes an image with dropout on, and gives the uncertainty"},
              {"dropout", "RATIO",
               "for those passes, masks each dense layer's inputs in place of Dropout nodes"},
-             {"trace", "vcd,power,bus", "also writes trace.vcd, power.csv or bus.stl", true},
              {"save-outputs", "", "also writes the network's outputs, as outputs.npy"}},
+            trace_options(),
             work_options()}),
       run_network};
 }

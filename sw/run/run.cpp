@@ -10,9 +10,7 @@
 #include "scdcnn/run/output_array.hpp"
 #include "scdcnn/run/pass_mean.hpp"
 #include "scdcnn/run/scoreboard.hpp"
-#include "scdcnn/traces/bus_trace.hpp"
-#include "scdcnn/traces/power_trace.hpp"
-#include "scdcnn/traces/vcd_trace.hpp"
+#include "scdcnn/run/tracer.hpp"
 
 namespace scdcnn::run {
 namespace {
@@ -49,27 +47,23 @@ std::vector<std::string> host_steps(const graph::Graph& graph, bool masked) {
 
 class Session {
  public:
-  Session(const Network& network, const Request& request, const Sinks& sinks)
+  Session(const Network& network, const Request& request, const Sinks& sinks, std::int64_t images)
       : network_(network),
         request_(request),
         sinks_(sinks),
+        images_(images),
         batch_(static_cast<std::int32_t>(network.program.header.batch)),
         passes_(request.mc_passes.value_or(1)),
         simulation_(request.config.hardware, network.program.image),
         ledger_(network, request.config, passes_),
-        scoreboard_(network.graph, sinks.predictions, request.mc_passes.has_value()) {
-    simulation_.time(1);
-    ledger_.set_latency(simulation_.statistics());
-    ledger_.set_dram(simulation_.dram_statistics());
-    simulation_.time(batch_);
-    ledger_.set_throughput(simulation_.statistics());
-  }
+        scoreboard_(network.graph, sinks.predictions, request.mc_passes.has_value()),
+        tracer_(sinks.traces, network, request, time_jobs(), ledger_.silicon(), images) {}
 
   Results time() {
-    start_traces(passes_);
     for (std::int32_t pass = 0; pass < passes_; ++pass) {
       // The job that gave the throughput serves as the first pass, unless a trace must see it.
-      if (pass > 0 || vcd_ || power_ || bus_) simulation_.time(batch_, pass);
+      tracer_.before_job(0);
+      if (pass > 0 || sinks_.traces.any()) simulation_.time(batch_, pass);
       end_job();
     }
     return finish();
@@ -77,24 +71,22 @@ class Session {
 
   Results run(data::DataSet& data) {
     const graph::Graph& graph = network_.graph;
-    const std::int64_t images = std::min(data.size(), request_.limit.value_or(data.size()));
     if (sinks_.outputs != nullptr) {
-      write_array_header(*sinks_.outputs, images, graph.output_shape().size());
+      write_array_header(*sinks_.outputs, images_, graph.output_shape().size());
     }
     LayerErrors errors(network_);
     simulation_.attach(errors);
-    start_traces(ceil_div<std::int64_t>(images, batch_) * passes_);
-    for (std::int64_t done = 0; done < images; done += batch_) {
-      if (sinks_.progress) sinks_.progress(done, images);
+    for (std::int64_t done = 0; done < images_; done += batch_) {
+      if (sinks_.progress) sinks_.progress(done, images_);
       const data::Batch batch =
-          read_images(data, graph, std::min<std::int64_t>(batch_, images - done));
+          read_images(data, graph, std::min<std::int64_t>(batch_, images_ - done));
       if (request_.mc_passes) {
         score_passes(batch, done, errors);
       } else {
         score_once(batch, done, errors);
       }
     }
-    if (sinks_.progress) sinks_.progress(images, images);
+    if (sinks_.progress) sinks_.progress(images_, images_);
     simulation_.detach(errors);
 
     Results results = finish();
@@ -115,34 +107,26 @@ class Session {
     std::vector<float> reference;
   };
 
-  void start_traces(std::int64_t jobs) {
-    const config::Config& config = request_.config;
-    if (sinks_.vcd != nullptr) simulation_.attach(vcd_.emplace(*sinks_.vcd, config.hardware));
-    if (sinks_.bus != nullptr) {
-      simulation_.attach(
-          bus_.emplace(*sinks_.bus, config.hardware, simulation_.addresses().program));
-    }
-    if (sinks_.power == nullptr) return;
-    const Cycles rows_per_job = std::clamp<Cycles>(100000 / jobs, 16, 2000);
-    simulation_.attach(power_.emplace(*sinks_.power, config.hardware, config.technology,
-                                      ledger_.silicon(),
-                                      ceil_div(simulation_.statistics().cycles, rows_per_job)));
+  /// Runs one image alone and then a full batch, with no data.
+  platform::Simulation& time_jobs() {
+    simulation_.time(1);
+    ledger_.set_latency(simulation_.statistics());
+    ledger_.set_dram(simulation_.dram_statistics());
+    simulation_.time(batch_);
+    ledger_.set_throughput(simulation_.statistics());
+    return simulation_;
   }
 
   void end_job() {
     ledger_.add(simulation_.statistics());
-    if (bus_) simulation_.detach(*bus_);
-    bus_.reset();
-    if (!vcd_) return;
-    simulation_.detach(*vcd_);
-    vcd_->finish();
-    vcd_.reset();
+    tracer_.after_job();
   }
 
   Scores run_job(const data::Batch& batch, std::int64_t first, std::int32_t pass,
                  LayerErrors& errors) {
     const MaskIndex masks{static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(pass)};
     errors.expect(pass == 0 ? batch.images : 0, masks);
+    tracer_.before_job(first);
     std::vector<float> own = simulation_.run(batch.pixels, first, pass);
     end_job();
     errors.compare(batch.pixels);
@@ -188,30 +172,34 @@ class Session {
   }
 
   Results finish() {
-    if (power_) power_->finish();
+    tracer_.finish();
     return ledger_.results();
   }
 
   const Network& network_;
   const Request& request_;
   const Sinks& sinks_;
+  std::int64_t images_;
   std::int32_t batch_;
   std::int32_t passes_;
   platform::Simulation simulation_;
   Ledger ledger_;
   Scoreboard scoreboard_;
-  std::optional<traces::VcdTrace> vcd_;
-  std::optional<traces::PowerTrace> power_;
-  std::optional<traces::BusTrace> bus_;
+  Tracer tracer_;
 };
 
 }  // namespace
 
 Results simulate(Network& network, const Request& request, const Sinks& sinks) {
-  if (request.timing_only) return Session(network, request, sinks).time();
+  if (request.timing_only) {
+    check_traces(sinks.traces, network, network.program.header.batch);
+    return Session(network, request, sinks, network.program.header.batch).time();
+  }
   const auto images = open_images(network.graph, request);
+  const std::int64_t count = std::min(images->size(), request.limit.value_or(images->size()));
+  check_traces(sinks.traces, network, count);
   fill_network(network, request);
-  Session session(network, request, sinks);
+  Session session(network, request, sinks, count);
   // Simulated DRAM holds the image from here on.
   network.program.image = std::vector<std::uint8_t>();
   return session.run(*images);

@@ -8,6 +8,7 @@
 #include "scdcnn/run/network.hpp"
 #include "scdcnn/run/request.hpp"
 #include "scdcnn/run/results.hpp"
+#include "scdcnn/run/trace_request.hpp"
 
 namespace scdcnn::run {
 
@@ -15,10 +16,7 @@ namespace scdcnn::run {
 struct Sinks {
   std::ostream& predictions;
   std::ostream* outputs = nullptr;
-  /// The VCD and the bus trace show the first job, and the power trace all of them.
-  std::ostream* vcd = nullptr;
-  std::ostream* power = nullptr;
-  std::ostream* bus = nullptr;
+  TraceRequest traces{};
   /// Called before the first job and after each, with the images done and the total.
   std::function<void(std::int64_t, std::int64_t)> progress{};
 };

@@ -1,7 +1,7 @@
 // `scdcnn run --mc-dropout`, as a user sees it.
 #include <cmath>
 
-#include "harness.hpp"
+#include "vcd.hpp"
 
 namespace scdcnn::test {
 namespace {
@@ -98,7 +98,9 @@ TEST(McDropout, CostsCoverAllPassesAndShowTheGating) {
   // That layer has a fifth of the products, and gating saves no leakage.
   EXPECT_LT(one["/energy/components/array"], 0.95 * none["/energy/components/array"]);
   EXPECT_GT(one["/area/components/dropout"], 0);
-  EXPECT_THAT(one.files.at("trace.vcd"), testing::ContainsRegex("\nb[01]{50,64} "));
+  const Vcd vcd(one.files.at("trace.vcd"));
+  EXPECT_THAT(vcd.signals.at("dropout.mask").changes,
+              testing::Contains(testing::Pair(testing::_, testing::SizeIs(testing::Ge(50)))));
   EXPECT_EQ(three["/latency/cycles_per_image"], 3 * one["/latency/cycles_per_image"]);
   EXPECT_NEAR(three["/energy/joules_per_image"] / one["/energy/joules_per_image"], 3, 0.05);
 

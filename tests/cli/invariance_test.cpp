@@ -38,7 +38,9 @@ TEST_P(Invariance, OutputsAreTheSameBitForBit) {
   EXPECT_EQ(run_with("--save-outputs --limit 2").outputs(), Floats(&outputs[0], &outputs[14]));
   EXPECT_NE(run_with("--save-outputs --limit 5 --seed 2").outputs(), outputs);
 
-  const Finished watched = run_with("--save-outputs --limit 5 --threads 3 --trace vcd,power");
+  const Finished watched = run_with(
+      "--save-outputs --limit 5 --threads 3 --trace vcd,power,timeline --trace-images 1-4 "
+      "--trace-neuron stem:1,2,3 --trace-neuron grouped:0,0,5");
   EXPECT_EQ(watched.outputs(), outputs);
   EXPECT_EQ(watched.report.at("energy"), plain.report.at("energy"));
   EXPECT_EQ(watched.layers(), plain.layers());
