@@ -1,5 +1,8 @@
 #include "scdcnn/data/array_layout.hpp"
 
+#include <algorithm>
+#include <optional>
+
 #include "scdcnn/data/framing.hpp"
 #include "scdcnn/data/refuse.hpp"
 
@@ -27,6 +30,23 @@ Shape unflatten(const ArrayFile& array, const Shape& network) {
   return network;
 }
 
+/// A 1-D network's input is one row or column, and its arrays leave that axis out.
+std::optional<PixelFormat> signal_layout(const ArrayFile& array, const Shape& network) {
+  if (is_flat(network) || network.channels == 1 || std::min(network.height, network.width) > 1)
+    return std::nullopt;
+  const auto& dimensions = array.header().dimensions;
+  const bool first = dimensions[1] == network.channels && dimensions[2] == network.pixels();
+  const bool last = dimensions[1] == network.pixels() && dimensions[2] == network.channels;
+  if (first && last) {
+    refuse(array.name(),
+           "the layout of shape {} is ambiguous: channels may come first or last; put them last, "
+           "and reshape the array to (N, {}, {}, {})",
+           array.header().shape(), network.height, network.width, network.channels);
+  }
+  if (!first && !last) return std::nullopt;
+  return PixelFormat{network, first};
+}
+
 int plausibility(const Shape& image, const Shape& network) {
   if (image == network) return 4;
   if (image.channels == network.channels && !is_flat(network)) return 3;
@@ -49,7 +69,7 @@ PixelFormat array_layout(const ArrayFile& array, const Shape& network) {
   };
   const Shape last{axis(1), axis(2), axis(3)};
   if (is_flat(last)) return {unflatten(array, network)};
-  if (dimensions.size() == 3) return {last};
+  if (dimensions.size() == 3) return signal_layout(array, network).value_or(PixelFormat{last});
 
   const Shape first{axis(2), axis(3), axis(1)};
   const int lead = plausibility(first, network) - plausibility(last, network);

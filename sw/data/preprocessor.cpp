@@ -38,6 +38,11 @@ Preprocessor::Preprocessor(const PixelFormat& format, const Request& request, Mi
   for (std::int32_t channel = 0; channel < channels; ++channel) {
     const double mean = value_for_channel("--mean", flags.mean, channel, channels);
     const double deviation = value_for_channel("--std", flags.deviation, channel, channels);
+    if (mean > flags.input_range) {
+      refuse("--mean",
+             "{:g} is brighter than white, which is {}; a mean of levels needs --input-range 255",
+             mean, flags.input_range);
+    }
     if (deviation <= 0) {
       refuse("--std", "pixels cannot be divided by {}; give values above zero", deviation);
     }

@@ -1,6 +1,7 @@
 #include "scdcnn/data/splits.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <fstream>
 #include <string>
 #include <system_error>
@@ -112,10 +113,14 @@ Location find_split_folders(const Folder& folder) {
     if (nested || name.rest.empty()) found.push_back(folder.path / subfolder);
     has_classes = has_classes || nested;
   }
-  // "train" is also a class, in CIFAR-100 among others.
-  const bool vehicle = found.size() == 1 && !has_classes && folder.listing.folders.size() > 1 &&
-                       DataName(found[0]).split == Split::training;
-  return vehicle ? Location{} : found;
+  // "train" is also a class, in CIFAR-100 among others, and so is "valid" beside "invalid".
+  const auto& names = folder.listing.folders;
+  const bool is_class = found.size() == 1 && !has_classes && names.size() > 1 &&
+                        (DataName(found[0]).split == Split::training ||
+                         std::ranges::any_of(names, [](const std::string& name) {
+                           return boost::iequals(name, "invalid");
+                         }));
+  return is_class ? Location{} : found;
 }
 
 bool holds_data_files(const Folder& folder) {
@@ -128,14 +133,16 @@ bool holds_data_files(const Folder& folder) {
 
 /// Steps into the folders that archives and downloaders put around the data, such as
 /// cifar-10-batches-bin/ and MNIST/raw/.
-Folder unwrap(const fs::path& path) {
+Folder unwrap(const fs::path& path, bool in_split = false) {
   // More subfolders than this are classes, and are not searched.
   constexpr std::size_t most_wrappers = 4;
   Folder folder(path);
   for (int depth = 0; depth < limits::folder_depth; ++depth) {
     const auto& names = folder.listing.folders;
+    // Unpacking test.zip into test/ gives test/test/.
+    const bool doubled = in_split && names.size() == 1 && folder.path.filename() == names[0];
     if (names.size() > most_wrappers || folder.has_images || holds_data_files(folder) ||
-        !find_split_folders(folder).empty()) {
+        (!doubled && !find_split_folders(folder).empty())) {
       break;
     }
     Location inner;
@@ -163,7 +170,7 @@ Location find_split(const fs::path& folder, Split split) {
 }
 
 Location find_whole(const fs::path& folder, Split split) {
-  const Folder inner = unwrap(folder);
+  const Folder inner = unwrap(folder, split != Split::none);
   Location found = find_data_files(inner, split);
   if (found.empty()) found = find_data_files(inner, Split::none);
   return found.empty() ? Location{inner.path} : found;

@@ -30,8 +30,12 @@ std::string read_text(const std::filesystem::path& file) {
 }
 
 std::filesystem::path shipped_folder() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "share" /
-         "scdcnn";
+  auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
+                "share" / "scdcnn";
+  if (std::filesystem::is_directory(folder)) return folder;
+  throw InputError(fmt::format(
+      "the presets are not in {}; link to the program or install it, and do not copy it alone",
+      folder.string()));
 }
 
 }  // namespace scdcnn::files

@@ -45,6 +45,26 @@ TEST_F(Npy, TellsChannelsFirstFromChannelsLast) {
   EXPECT_EQ(pixels_of("a.npy", npy("|u1", "(1, 3, 5, 5)", noise(75))), levels(noise(75)));
 }
 
+TEST_F(Npy, ReadsSignalsWithChannelsFirstOrLast) {
+  for (const Shape& shape : {Shape{1, 3, 2}, Shape{3, 1, 2}}) {
+    request.shape = shape;
+    const std::string values = bytes({1, 2, 3, 4, 5, 6});
+    EXPECT_THAT(pixels_of("a.npy", npy("|u1", "(1, 3, 2)", values)), ElementsAre(1, 2, 3, 4, 5, 6));
+    EXPECT_THAT(pixels_of("a.npy", npy("|u1", "(1, 2, 3)", values)), ElementsAre(1, 4, 2, 5, 3, 6));
+  }
+  request.shape = {1, 2, 2};
+  EXPECT_THAT(opening("a.npy", npy("|u1", "(1, 2, 2)", noise(4))),
+              refuses("ambiguous", "(N, 1, 2, 2)"));
+  EXPECT_EQ(pixels_of("a.npy", npy("|u1", "(1, 1, 2, 2)", noise(4))), levels(noise(4)));
+}
+
+TEST_F(Npy, RefusesAMeanOfLevelsForFractions) {
+  flags.mean = {123.68F};
+  EXPECT_THAT(pixels_of("a.npy", floats({1, 1, 1, 1})), Each(FloatNear(131.32F, 1e-3F)));
+  flags.input_range = 1;
+  EXPECT_THAT(opening(), refuses("--mean", "123.68 is", "--input-range 255"));
+}
+
 TEST_F(Npy, ScalesFloatsOnce) {
   for (const float range : {1.0F, 255.0F}) {
     flags.input_range = range;

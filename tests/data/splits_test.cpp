@@ -60,6 +60,22 @@ TEST_F(Splits, TakesOneOfTwoCopiesButNotOneOfTwoDataSets) {
   EXPECT_THAT(read("k49-test-images-idx3-ubyte").labels, ElementsAre(2));
 }
 
+TEST_F(Splits, EntersAFolderThatWasUnpackedIntoItsOwnName) {
+  request.classes = 2;
+  for (const char* name : {"seg_test/seg_test/a/1.png", "seg_test/seg_test/b/1.png",
+                           "train/train/a/1.png", "train/train/b/1.png"})
+    write_image(name);
+  EXPECT_THAT(read().labels, ElementsAre(0, 1));
+  EXPECT_THAT(open_training()->source(), EndsWith("train/train"));
+}
+
+TEST_F(Splits, TakesValidBesideInvalidForAClass) {
+  request.classes = 2;
+  write_image("Invalid/1.png");
+  write_image("Valid/1.png");
+  EXPECT_THAT(read().labels, ElementsAre(0, 1));
+}
+
 TEST_F(Splits, MixesTheClassesOfTrainingImages) {
   write_image("val/7/a.png");
   for (int i = 0; i < 40; ++i) {
