@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -129,10 +130,9 @@ class FilterQuantiser {
   double choose_range(std::span<const float> weights, double bias) const {
     if (!fitted_) return 1;
     // A bias may have to travel in the offset register, which the gain must leave room for.
-    const double least_gain =
-        std::max({how_.least_gain, std::ldexp(std::abs(bias), 2 - kTotalBits), 1e-30});
-    return std::max(best_weight_range(weights, noise_ / kWeightClippingHarm) * steps_ / top_,
-                    least_gain / gain_per_range());
+    const double least_gain = std::max(how_.least_gain, std::ldexp(std::abs(bias), 2 - kTotalBits));
+    return std::max({best_weight_range(weights, noise_ / kWeightClippingHarm) * steps_ / top_,
+                     least_gain / gain_per_range(), double{std::numeric_limits<float>::min()}});
   }
 
   /// Writes the codes, and returns the levels that the comparators will hold.

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #include "scdcnn/circuits/lanes.hpp"
 #include "scdcnn/common/hash.hpp"
@@ -29,7 +30,8 @@ std::vector<bool> find_signed(const graph::Graph& graph, const Calibration& cali
     } else if (std::holds_alternative<graph::Convolution>(node.operation)) {
       result = true;
     } else if (const auto* activation = std::get_if<graph::Activation>(&node.operation)) {
-      result = (*activation)(result ? -1.0F : 0.0F) < 0;
+      // A coarse quantization rounds any modest negative number to zero.
+      result = (*activation)(result ? std::numeric_limits<float>::lowest() : 0.0F) < 0;
     } else if (const auto* map = std::get_if<graph::ChannelMap>(&node.operation)) {
       const auto negative = [](float number) { return number < 0; };
       result = result || std::any_of(map->scale.begin(), map->scale.end(), negative) ||
@@ -102,6 +104,14 @@ std::vector<double> choose_ranges(Program& program, const graph::Graph& graph,
   for (graph::NodeId node = 0; node < graph.nodes.size(); ++node) {
     ranges.push_back(noise[node] > 0 ? calibration[node].best_range(noise[node] / kClippingHarm)
                                      : calibration[node].peak() * kScoreHeadroom);
+  }
+  // A dead tensor has no range of its own, and a sum is only as fine as its wider operand.
+  for (const Wiring& wiring : program.wiring) {
+    for (const auto& [node, other] :
+         {std::pair(wiring.input, wiring.addend), {wiring.addend, wiring.input}}) {
+      if (calibration[node].nonzero_share() == 0)
+        ranges[node] = std::min(ranges[node], ranges[other]);
+    }
   }
   if (program.scaling == Scaling::kUnit) ranges.front() = 1;
   return ranges;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "scdcnn/common/parallel.hpp"
 
@@ -47,7 +48,8 @@ double Line::mean_squared_error(std::span<const float> x, std::span<const float>
   return sum / static_cast<double>(x.size());
 }
 
-Line fit_line(std::span<const float> x, std::span<const float> y, bool clamped) {
+Line fit_line(std::span<const float> x, std::span<const float> y, const Line& prior) {
+  const bool clamped = prior.clamped;
   Line line{0, 1, clamped};
   // Zeros that the clamp already gets right pull on nothing, and each round finds more of them.
   for (int round = 0; round < (clamped ? 5 : 1); ++round) {
@@ -66,14 +68,14 @@ Line fit_line(std::span<const float> x, std::span<const float> y, bool clamped) 
     }
     if (count == 0) break;
     const double spread = sum_xx - sum_x * sum_x / count;
-    line.slope = spread > 1e-9 * sum_xx ? (sum_xy - sum_x * sum_y / count) / spread : 0;
+    line.slope = spread > 1e-9 * sum_xx ? (sum_xy - sum_x * sum_y / count) / spread : prior.slope;
     line.intercept = (sum_y - line.slope * sum_x) / count;
   }
   return line;
 }
 
 std::vector<Line> fit_channel_lines(std::span<const float> x, std::span<const float> y,
-                                    const Box& box, const Line& prior) {
+                                    const Box& box, const Line& prior, double least_slope) {
   constexpr double kPriorSamples = 32;
   constexpr double kPriorImages = 2;
   const auto channels = static_cast<std::size_t>(box.channels.size());
@@ -89,9 +91,14 @@ std::vector<Line> fit_channel_lines(std::span<const float> x, std::span<const fl
       own_x[index] = x[index * channels + channel];
       own_y[index] = y[index * channels + channel];
     }
-    const Line own = fit_line(own_x, own_y, prior.clamped);
-    lines[channel] = {std::lerp(prior.slope, own.slope, trust),
-                      std::lerp(prior.intercept, own.intercept, trust), prior.clamped};
+    const Line own = fit_line(own_x, own_y, prior);
+    const double slope = std::lerp(prior.slope, own.slope, trust);
+    const double raise = std::max(least_slope - slope, 0.0);
+    const double mean =
+        std::accumulate(own_x.begin(), own_x.end(), 0.0) / static_cast<double>(samples);
+    lines[channel] = {slope + raise,
+                      std::lerp(prior.intercept, own.intercept, trust) - raise * mean,
+                      prior.clamped};
   });
   return lines;
 }

@@ -38,8 +38,11 @@ double set_activation(Stage& stage, std::span<std::int32_t> table,
     stage.set(bounds_and_slope(activation, output_range));
     return output_range;
   }
-  // Past here the function is flat to within a code.
-  const double flat = activation.kind == Function::kTanh ? 5 : 10;
+  // Past here the function is flat to within a code. A sigmoid whose outputs are all small has
+  // finer codes, which follow its lower tail further.
+  const double flat = activation.kind == Function::kTanh
+                          ? 5
+                          : 10 + std::max(std::floor(-std::log(output_range)), 0.0);
   const double input_range = std::min(flat, 4 * input.peak());
   for (std::size_t entry = 0; entry < table.size(); ++entry) {
     const double x =

@@ -172,13 +172,13 @@ class StreamFit {
       const ChannelScale& scale = scales_[at % channels];
       numbers[at] = static_cast<float>(scale.bias + scale.gain * found.at(0)[at]);
     }
-    const std::vector<Line> lines =
-        fit_channel_lines(numbers, inputs_.expected[node_before(stages)], found.box(), {});
+    // A stream stage needs the gain's sign, and a channel that is all noise has no slope.
+    constexpr double kLeastSlope = 0.25;
+    const std::vector<Line> lines = fit_channel_lines(
+        numbers, inputs_.expected[node_before(stages)], found.box(), {}, kLeastSlope);
     for (std::size_t c = 0; c < channels; ++c) {
-      // A stream stage needs the gain's sign, and a channel that is all noise has no slope.
-      const double slope = std::max(lines[c].slope, 0.25);
-      scales_[c].gain *= slope;
-      scales_[c].bias = slope * scales_[c].bias + lines[c].intercept;
+      scales_[c].gain *= lines[c].slope;
+      scales_[c].bias = lines[c].slope * scales_[c].bias + lines[c].intercept;
     }
     return found;
   }
@@ -264,7 +264,7 @@ class StreamFit {
     const bool clamped =
         command_.output.format.is_signed == 0 &&
         !inputs_.calibration[node_before(command_.stream_stages())].has_negatives();
-    return fit_line(found, wanted, clamped);
+    return fit_line(found, wanted, {.slope = 0, .clamped = clamped});
   }
 
   const Program& program_;

@@ -208,6 +208,7 @@ std::string report_json(const run::Request& request, const run::Network& network
                                 {"components", named(kUnitNames, results.silicon.area_um2, 1e-6)}};
   report["work"] =
       json::object{{"macs_per_image", results.macs()}, {"bit_macs_per_image", results.bit_macs()}};
+  report["uncalibrated_node"] = or_null(results.uncalibrated_node);
   report["host_float_steps"] = json::value_from(results.host_steps);
   json::array& layers = report["layers"].emplace_array();
   for (const run::LayerResult& layer : results.layers) layers.push_back(layer_row(layer));

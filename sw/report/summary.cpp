@@ -116,6 +116,12 @@ std::string run_summary(const run::Request& request, const run::Network& network
        {"area", fmt::format("{:.2f} mm2 ({})", run::total(results.silicon.area_um2) * 1e-6,
                             shares(results.silicon.area_um2))}});
   if (request.timing_only) rows.insert(rows.end() - 1, {"activity", assumed_activity()});
+  if (results.uncalibrated_node) {
+    rows.push_back(
+        {"warning", fmt::format("the images drive '{}' far outside what it was calibrated for on "
+                                "{}; give --calibration images like them",
+                                *results.uncalibrated_node, network.calibration_source)});
+  }
   return layer_table(results) + '\n' + table(rows, 2);
 }
 

@@ -15,11 +15,13 @@ std::int64_t images_to_watch(const graph::Graph& graph) {
 
 }  // namespace
 
+void LayerErrors::Difference::add(double found, double expected) {
+  error += std::pow(found - expected, 2);
+  signal += std::pow(expected, 2);
+}
+
 void LayerErrors::Difference::add(std::span<const float> found, std::span<const float> expected) {
-  for (std::size_t index = 0; index < expected.size(); ++index) {
-    error += std::pow(double{found[index]} - expected[index], 2);
-    signal += std::pow(double{expected[index]}, 2);
-  }
+  for (std::size_t index = 0; index < expected.size(); ++index) add(found[index], expected[index]);
 }
 
 double LayerErrors::Difference::relative() const {
@@ -78,6 +80,9 @@ void LayerErrors::compare(std::span<const float> inputs) {
       graph, inputs,
       [&](graph::NodeId node, std::span<const float> tensor) {
         if (tensors_.contains(node)) differences_[node].total.add(tensors_[node], tensor);
+        const auto [low, high] = network_.calibrated_bounds.at(node);
+        Difference& excess = excesses_[node];
+        for (const float value : tensor) excess.add(std::clamp(value, low, high), value);
       },
       first_mask_);
   for (const compiler::Layer& layer : network_.program.layers) {
@@ -94,6 +99,14 @@ void LayerErrors::compare(std::span<const float> inputs) {
 LayerError LayerErrors::error(std::size_t layer) const {
   const Differences& differences = differences_.at(network_.program.layers[layer].output());
   return {differences.total.relative(), differences.own.relative()};
+}
+
+std::optional<std::string> LayerErrors::uncalibrated_node() const {
+  constexpr double kMostExcess = 0.2;
+  for (const auto& [node, excess] : excesses_) {
+    if (excess.relative() > kMostExcess) return network_.graph.nodes[node].name;
+  }
+  return std::nullopt;
 }
 
 }  // namespace scdcnn::run

@@ -22,12 +22,14 @@ class LayerErrors : public Observer {
 
   void wrote(const Command& command, const TensorView& output, const Box& box) override;
   LayerError error(std::size_t layer) const;
+  std::optional<std::string> uncalibrated_node() const;
 
  private:
   struct Difference {
     double error = 0;
     double signal = 0;
 
+    void add(double found, double expected);
     void add(std::span<const float> found, std::span<const float> expected);
     double relative() const;
   };
@@ -44,6 +46,8 @@ class LayerErrors : public Observer {
   MaskIndex first_mask_;
   std::map<graph::NodeId, std::vector<float>> tensors_;
   std::map<graph::NodeId, Differences> differences_;
+  /// What holding each node's float tensor to its calibrated bounds would change.
+  std::map<graph::NodeId, Difference> excesses_;
 };
 
 }  // namespace scdcnn::run

@@ -88,10 +88,17 @@ void fill_network(Network& network, const Request& request) {
   compiler::fill(network.program, graph, calibration);
   network.calibration_source = images->source();
   network.calibration_images = count;
+  network.calibrated_bounds.clear();
+  for (graph::NodeId node = 0; node < graph.nodes.size(); ++node) {
+    const auto peak = static_cast<float>(calibration[node].peak());
+    network.calibrated_bounds.emplace_back(calibration[node].has_negatives() ? -peak : 0, peak);
+  }
 }
 
 std::unique_ptr<data::DataSet> open_images(const graph::Graph& graph, const Request& request) {
-  const data::Request wanted{graph.input_shape(), graph.trained ? graph.output_shape().size() : 0,
+  // A single score tells two classes apart.
+  const std::int64_t classes = std::max<std::int64_t>(graph.output_shape().size(), 2);
+  const data::Request wanted{graph.input_shape(), graph.trained ? classes : 0,
                              request.preprocessing};
   if (request.data) return data::open_test_split(*request.data, wanted);
   return data::open_synthetic(request.limit.value_or(kSyntheticImages), request.seed, wanted);

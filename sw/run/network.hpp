@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "scdcnn/compiler/compiler.hpp"
 #include "scdcnn/graph/graph.hpp"
@@ -17,6 +19,8 @@ struct Network {
   /// Where the scales came from. No images until `fill_network`.
   std::string calibration_source;
   std::int64_t calibration_images = 0;
+  /// For each node, the least and the most that those images prepared the compiler for.
+  std::vector<std::pair<float, float>> calibrated_bounds;
 };
 
 /// A timing-only request reads no weights.

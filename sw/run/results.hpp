@@ -95,6 +95,8 @@ struct Results {
   std::vector<LayerResult> layers;
   /// What the host computed in float.
   std::vector<std::string> host_steps;
+  /// The first node whose float values lie far outside those of the calibration images.
+  std::optional<std::string> uncalibrated_node;
 
   std::int64_t macs() const {
     std::int64_t sum = 0;

@@ -91,6 +91,7 @@ class Session {
 
     Results results = finish();
     results.data_source = data.source();
+    results.uncalibrated_node = errors.uncalibrated_node();
     if (request_.data) results.accuracy = scoreboard_.accuracy();
     if (request_.mc_passes) results.uncertainty = scoreboard_.mean_uncertainty();
     results.host_steps = host_steps(graph, request_.mc_passes.has_value());

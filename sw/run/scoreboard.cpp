@@ -11,6 +11,18 @@ constexpr std::array kSides = {&Uncertainties::own, &Uncertainties::reference};
 constexpr std::array kMeasures = {&Uncertainty::confidence, &Uncertainty::entropy,
                                   &Uncertainty::mutual_information};
 
+/// What a network's only score must exceed for class 1: it is a probability or a logit.
+float threshold(const graph::Graph& graph) {
+  const auto makes = [&](graph::NodeId id, graph::Activation::Kind kind) {
+    const auto* activation = std::get_if<graph::Activation>(&graph.nodes[id].operation);
+    return activation != nullptr && activation->kind == kind;
+  };
+  graph::NodeId last = graph.nodes.size() - 1;
+  // A quantized network rounds its probability.
+  while (makes(last, graph::Activation::Kind::kClip)) last = graph.nodes[last].inputs.front();
+  return makes(last, graph::Activation::Kind::kSigmoid) ? 0.5F : 0;
+}
+
 }  // namespace
 
 Scoreboard::Scoreboard(const graph::Graph& graph, std::ostream& predictions, bool with_uncertainty)
@@ -54,6 +66,7 @@ Uncertainties Scoreboard::mean_uncertainty() const {
 
 std::int64_t Scoreboard::predict(std::span<const float> scores, std::optional<std::int32_t> label,
                                  Hits& hits) const {
+  if (scores.size() == 1) return predict(std::array{threshold(graph_), scores[0]}, label, hits);
   const auto score = [&](std::int64_t index) {
     return scores[graph_.output_order.empty() ? index : graph_.output_order[index]];
   };

@@ -84,6 +84,19 @@ const Operation kOperations[] = {
      [](Model m, Stem /*stem*/) {
        m.then("LeakyRelu", {}, {{"alpha", 0.3F}});
      }},
+    {"CoarseQuantization",
+     [](Model m, Stem /*stem*/) {
+       m.then("Mul", {m.scalar(200)});
+       const Names steps = {m.scalar(4), m.integers({}, {0}, OnnxType::kInt8)};
+       m.then("QuantizeLinear", steps);
+       m.then("DequantizeLinear", steps);
+       m.then("Conv", {m.random({4, 8, 1, 1})});
+     }},
+    {"DeadBranchBesideSmallValues",
+     [](Model m, Stem /*stem*/) {
+       const std::string small = m.then("Mul", {m.scalar(1e-5F)});
+       m.node("Add", {m.then("Conv", {m.random({8, 8, 1, 1}, 0)}), small});
+     }},
     {"Lrn",
      [](Model m, Stem /*stem*/) {
        m.then("LRN", {}, {{"size", 5}, {"alpha", 2.0F}});
@@ -134,6 +147,78 @@ TEST_P(Operations, StayCloseToFloatAndCostCycles) {
 
 INSTANTIATE_TEST_SUITE_P(Graph, Operations, testing::ValuesIn(kOperations),
                          testing::PrintToStringParamName());
+
+/// Of four filters on synthetic images, and of the activation after them, if any.
+double error_of_filters(float spread, float bias, const std::string& activation,
+                        const std::string& options) {
+  OnnxBuilder model({kSymbolic, 3, 8, 8});
+  model.then("Conv", {model.random({4, 3, 3, 3}, spread), model.random({4}, 0, bias)});
+  if (!activation.empty()) model.then(activation);
+  const ScratchFolder folder;
+  const fs::path file = folder.write("model.onnx", model.bytes());
+  return error_against_float(file, run_file(file, "--save-outputs --limit 2 " + options));
+}
+
+TEST(OddFilters, AConstantChannelKeepsItsValueThroughTheFit) {
+  for (const char* preset : {"sign-magnitude", "sc-dcnn"}) {
+    for (const float spread : {0.0F, 1e-9F}) {
+      EXPECT_LT(error_of_filters(spread, 3, "", std::string("--config ") + preset), 0.002)
+          << preset << ' ' << spread;
+    }
+  }
+}
+
+TEST(OddFilters, TinyWeightsAreScaledLikeAnyOthers) {
+  EXPECT_LT(error_of_filters(1e-30F, 0, "", ""), 0.03);
+}
+
+TEST(OddFilters, ASigmoidFollowsItsLowerTail) {
+  EXPECT_LT(error_of_filters(0.2F, -13, "Sigmoid", ""), 0.03);
+}
+
+/// An IDX file of 1x1 images.
+std::string single_pixels(const std::string& levels) {
+  return std::string("\0\0\x08\x02\0\0\0", 7) + static_cast<char>(levels.size()) +
+         std::string("\0\0\0\1", 4) + levels;
+}
+
+/// Its score is the pixel less 0.25.
+OnnxBuilder single_score() {
+  OnnxBuilder model({kSymbolic, 1});
+  model.then("Gemm", {model.floats({1, 1}, {1}), model.floats({1}, {-0.25F})});
+  return model;
+}
+
+TEST(SingleScores, TellTwoClassesApartAsLogitsAndAsProbabilities) {
+  const ScratchFolder folder;
+  const fs::path data = folder.write("x.idx", single_pixels("\x10\x70\x20\xf0"));
+  folder.write("y.idx", single_pixels({0, 1, 1, 1}));
+  OnnxBuilder model = single_score();
+  for (int sigmoids = 0; sigmoids < 2; ++sigmoids) {
+    const Finished run = run_file(folder.write("model.onnx", model.bytes()), "", {"--data", data});
+    EXPECT_THAT(run.files.at("predictions.csv"),
+                testing::EndsWith("\n0,0,0,0\n1,1,1,1\n2,1,0,0\n3,1,1,1\n"));
+    EXPECT_EQ(run["/accuracy/top1"], 0.75);
+    model.then("Sigmoid");
+  }
+}
+
+TEST(Calibration, ImagesUnlikeTheDataGetAWarning) {
+  const ScratchFolder folder;
+  const fs::path model = folder.write("model.onnx", single_score().bytes());
+  const fs::path data = folder.write("pixels.idx", single_pixels("\x10\xf0"));
+  const auto warns = [&](const std::string& levels, const std::string& options) {
+    const Finished run = run_file(
+        model, options,
+        {"--data", data, "--calibration", folder.write("other.idx", single_pixels(levels))});
+    const bool named = !run.report.at("uncalibrated_node").is_null();
+    EXPECT_EQ(run.summary.find("give --calibration") != std::string::npos, named);
+    return named;
+  };
+  EXPECT_FALSE(warns("\x14\xe8", ""));
+  EXPECT_TRUE(warns("\x10\x20", "")) << "too dark";
+  EXPECT_TRUE(warns("\xe0\xf0", "--mean 0.5")) << "never negative";
+}
 
 TEST(Topologies, RunOnSyntheticValuesWithTheirTimingOnlyCycles) {
   const ScratchFolder folder;
