@@ -65,6 +65,10 @@ void Rehearsal::finish(std::size_t index, Values totals) {
   const Command& command = program_.commands[index];
   Tile tile =
       tile_making(command, command.stage_count, Box::whole(command.result_shape(), images_));
+  // The totals include any last rows and columns that no pooling window reaches.
+  for (std::int32_t stage = 0; stage < command.stage_count; ++stage) {
+    tile.before[stage] = Box::whole(command.shape_before(stage), images_);
+  }
   const TileData data = data_for(index, stored_channels(command), tile);
   write_codes(TileComputer(command).finish(tile, data, std::move(totals)), data.output);
 }
