@@ -84,7 +84,6 @@ class Classifier::Network {
   void clip_weights(double crest) {
     for (const State& state : states_) {
       if (!state.weights.defined()) continue;
-      // A plain loop, as tensor operations would take as long as the rest of the step.
       const std::int64_t lanes = state.weights.size(1);
       float* filter = state.weights.data_ptr<float>();
       for (std::int64_t left = state.weights.size(0); left > 0; --left, filter += lanes) {

@@ -21,9 +21,7 @@ std::pair<Tensor, Tally> cross_entropy(const Tensor& scores, std::span<const std
   const Tensor targets = at::tensor(at::ArrayRef(labels.data(), labels.size())).to(at::kLong);
   const Tensor loss = at::cross_entropy_loss(scores, targets);
   const std::int64_t count = std::ssize(labels);
-  const Tensor plain = scores.detach();
-  // Far quicker than argmax.
-  const Tensor hits = plain.gather(1, targets.unsqueeze(1)).ge(plain.amax(1, true)).sum();
+  const Tensor hits = scores.detach().argmax(1).eq(targets).sum();
   return {loss,
           {loss.item<double>() * static_cast<double>(count), hits.item<std::int64_t>(), count}};
 }

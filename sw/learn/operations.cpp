@@ -80,8 +80,7 @@ Tensor activate(const graph::Activation& op, const Tensor& input) {
 }
 
 Tensor normalise(const graph::Lrn& op, const Tensor& input, const Tensor& neighbours) {
-  // A product with a band matrix sums the windows several times faster than pooling does, and
-  // likewise exp and log beat pow.
+  // A band matrix sums the windows. LibTorch's pow is several times slower than its log and exp.
   const std::int64_t channels = input.size(1);
   const Tensor band =
       at::full({channels, channels}, op.alpha).tril((op.size - 1) / 2).triu(-op.size / 2);

@@ -106,8 +106,8 @@ void set_key(Recipe& recipe, const Entry& entry) {
   }
   const auto key = std::ranges::find(recipe_keys(), entry.key, &RecipeKey::name);
   if (key == recipe_keys().end()) {
-    std::vector<std::string> names;
-    for (const RecipeKey& known : recipe_keys()) names.push_back(known.name);
+    std::vector<std::string> names(recipe_keys().size());
+    std::ranges::transform(recipe_keys(), names.begin(), &RecipeKey::name);
     refuse("unknown recipe key '{}'; the nearest is '{}', and `scdcnn train --keys` lists them all",
            entry.key, nearest(entry.key, names));
   }
