@@ -1,7 +1,5 @@
 #include "scdcnn/learn/classifier.hpp"
 
-#include <ATen/CPUGeneratorImpl.h>
-
 #include <cmath>
 #include <optional>
 
@@ -45,7 +43,7 @@ class Classifier::Network {
       if (state.response) value = respond(id, value, learning ? state.noise : 1, dice);
       tensors.push_back(value);
     }
-    const Tensor last = to_hwc(tensors.back());
+    Tensor last = to_hwc(tensors.back());
     if (graph_.output_order.empty()) return last;
     return last.index_select(1, at::tensor(graph_.output_order).to(at::kLong));
   }
@@ -147,17 +145,18 @@ class Classifier::Network {
   /// Where only a maximum or an LRN follows, the ReLU lets that through, and the response clips.
   void open_rectifier(std::span<const NodeId> nodes) {
     std::optional<NodeId> lrn;
-    for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
-      const graph::Operation& operation = graph_.nodes[*id].operation;
+    for (; !nodes.empty(); nodes = nodes.first(nodes.size() - 1)) {
+      const NodeId id = nodes.back();
+      const graph::Operation& operation = graph_.nodes[id].operation;
       const auto* pooling = std::get_if<graph::Pooling>(&operation);
       if (pooling != nullptr && pooling->kind == graph::Pooling::Kind::kMax) continue;
-      if (is<graph::Lrn>(*id) && !lrn) {
-        lrn = *id;
+      if (is<graph::Lrn>(id) && !lrn) {
+        lrn = id;
         continue;
       }
       const auto* op = std::get_if<graph::Activation>(&operation);
       if (op == nullptr || op->kind != graph::Activation::Kind::kClip || op->low != 0) return;
-      states_[*id].opened = {.low = -HUGE_VALF, .high = lrn ? op->high : HUGE_VALF};
+      states_[id].opened = {.low = -HUGE_VALF, .high = lrn ? op->high : HUGE_VALF};
       if (lrn) states_[*lrn].rectifies = true;
       return;
     }

@@ -1,7 +1,5 @@
 #include "scdcnn/learn/language_model.hpp"
 
-#include <ATen/CPUGeneratorImpl.h>
-
 #include <optional>
 
 #include "scdcnn/learn/tensors.hpp"

@@ -1,15 +1,8 @@
 #include "scdcnn/learn/learner.hpp"
 
-#include <ATen/Parallel.h>
 #include <malloc.h>
-#include <torch/optim/adamw.h>
-#include <torch/optim/sgd.h>
-#include <torch/serialize/archive.h>
-#include <torch/types.h>
 
 #include <sstream>
-// It needs the headers above, and does not include them.
-#include <torch/nn/utils/clip_grad.h>
 
 #include "scdcnn/learn/tensors.hpp"
 

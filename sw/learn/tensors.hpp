@@ -1,8 +1,18 @@
 // The LibTorch side of the learners.
 #pragma once
 
+// Clang accepts these headers as C++20 only if IValue is complete before the others are read.
+#include <ATen/core/ivalue.h>
+// The others.
 #include <ATen/ATen.h>
-#include <torch/optim/optimizer.h>
+#include <ATen/CPUGeneratorImpl.h>
+#include <ATen/Parallel.h>
+#include <torch/optim/adamw.h>
+#include <torch/optim/sgd.h>
+#include <torch/serialize/archive.h>
+#include <torch/types.h>
+// It needs those above, and does not include them.
+#include <torch/nn/utils/clip_grad.h>
 
 #include <span>
 #include <vector>

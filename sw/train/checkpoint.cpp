@@ -12,6 +12,8 @@
 namespace scdcnn::train {
 namespace {
 
+using import::refuse;
+
 /// After this line come the parts, each behind its size and its CRC-32 in decimal.
 constexpr std::string_view kSignature = "scdcnn checkpoint, format_version 1";
 
@@ -30,7 +32,7 @@ std::string read_part(std::istream& stream, std::uintmax_t file_size) {
   (stream >> size >> sum).ignore();
   std::string part(size <= file_size ? size : 0, '\0');
   stream.read(part.data(), std::ssize(part));
-  if (!stream || part.size() != size || checksum(part) != sum) import::refuse("it is damaged");
+  if (!stream || part.size() != size || checksum(part) != sum) refuse("it is damaged");
   return part;
 }
 
@@ -48,7 +50,7 @@ void check_settings(const std::string& stored, const std::string& wanted) {
   const auto line = [&](const std::string& text) {
     return text.substr(start, text.find('\n', start) - start);
   };
-  import::refuse("it was made with '{}', and this run has '{}'", line(stored), line(wanted));
+  refuse("it was made with '{}', and this run has '{}'", line(stored), line(wanted));
 }
 
 }  // namespace
@@ -72,18 +74,18 @@ Checkpoint read_checkpoint(const std::filesystem::path& file, const std::string&
   if (missing) return {settings};
   try {
     std::ifstream stream(file, std::ios::binary);
-    if (!stream) import::refuse("{}", std::strerror(errno));
+    if (!stream) refuse("{}", std::strerror(errno));
     std::string signature;
     std::getline(stream, signature);
-    if (signature != kSignature) import::refuse("it does not start with '{}'", kSignature);
+    if (signature != kSignature) refuse("it does not start with '{}'", kSignature);
     Checkpoint checkpoint{read_part(stream, size), items_of<Epoch>(read_part(stream, size)),
                           read_part(stream, size), read_part(stream, size)};
     for (const Score& score : items_of<Score>(read_part(stream, size))) checkpoint.score = score;
     check_settings(checkpoint.settings, settings);
     return checkpoint;
   } catch (const InputError& error) {
-    import::refuse("cannot resume from {}: {}; delete it, or choose another --out", file.string(),
-                   error.what());
+    refuse("cannot resume from {}: {}; delete it, or choose another --out", file.string(),
+           error.what());
   }
 }
 

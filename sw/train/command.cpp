@@ -16,6 +16,8 @@
 namespace scdcnn::train {
 namespace {
 
+using import::refuse;
+
 bool is_network(const std::filesystem::path& source) {
   std::string extension = source.extension();
   for (char& letter : extension) letter = static_cast<char>(std::tolower(letter));
@@ -33,7 +35,7 @@ std::vector<Recipe> chosen_recipes(const cli::Arguments& arguments, const std::s
     name = arguments.text("recipe").value_or(name);
     if (arguments.has("recipe")) changes.clear();
   } else if (arguments.has("recipe")) {
-    import::refuse("--recipe goes with an ONNX network, and '{}' is none", source);
+    refuse("--recipe goes with an ONNX network, and '{}' is none", source);
   }
   std::ranges::copy(arguments.all("with"), std::back_inserter(changes));
   std::vector<Recipe> recipes = load_recipes(name, changes);
@@ -44,8 +46,8 @@ std::vector<Recipe> chosen_recipes(const cli::Arguments& arguments, const std::s
   const std::vector<std::string> wanted = arguments.list("variants");
   for (const std::string& variant : wanted) {
     if (std::ranges::count(names, variant) != 0) continue;
-    import::refuse("the recipe has no variant '{}'; it has: {}", variant,
-                   names[0].empty() ? "none" : boost::join(names, ", "));
+    refuse("the recipe has no variant '{}'; it has: {}", variant,
+           names[0].empty() ? "none" : boost::join(names, ", "));
   }
   std::erase_if(recipes,
                 [&](const Recipe& it) { return std::ranges::count(wanted, it.name) == 0; });
@@ -84,8 +86,8 @@ void execute(const cli::Arguments& arguments) {
   }
   const std::string source = arguments.text("MODEL").value_or("");
   if (source.empty() || !arguments.has("data")) {
-    import::refuse("train needs --data, and an ONNX network, a recipe file or one of {}",
-                   boost::join(config::shipped_names("recipes"), ", "));
+    refuse("train needs --data, and an ONNX network, a recipe file or one of {}",
+           boost::join(config::shipped_names("recipes"), ", "));
   }
   std::vector<Job> jobs;
   for (const Recipe& recipe : chosen_recipes(arguments, source)) {

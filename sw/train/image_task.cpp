@@ -14,6 +14,8 @@
 namespace scdcnn::train {
 namespace {
 
+using import::refuse;
+
 std::uint64_t hash_floats(std::uint64_t state, const std::vector<float>& values) {
   for (const float value : values) state = mix(state ^ std::bit_cast<std::uint32_t>(value));
   return state;
@@ -142,11 +144,11 @@ class ImageTask final : public Task {
     training_ = shuffled(std::move(training_), 0);
     const std::int64_t held =
         std::max(std::lround(recipe_.validation * static_cast<double>(images_.size())), 1L);
-    if (held >= images_.size()) import::refuse("training needs at least two images");
+    if (held >= images_.size()) refuse("training needs at least two images");
     validation_.assign(training_.end() - held, training_.end());
     training_.resize(static_cast<std::size_t>(at_most(recipe_.examples, images_.size() - held)));
     if (for_hardware_ && training_.size() < 2) {
-      import::refuse("training for the hardware needs at least two images besides validation");
+      refuse("training for the hardware needs at least two images besides validation");
     }
     // A missing test split should not come to light only after the training.
     if (recipe_.score_split != "test") return;
@@ -154,7 +156,7 @@ class ImageTask final : public Task {
         job_.request.data.value_or(""),
         {start_.input_shape(), start_.output_shape().size(), job_.request.preprocessing});
     if (!test->labelled()) {
-      import::refuse("{} has no labels; use --with score.split=validation", test->source());
+      refuse("{} has no labels; use --with score.split=validation", test->source());
     }
   }
 

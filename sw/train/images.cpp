@@ -9,6 +9,8 @@
 
 namespace scdcnn::train {
 
+using import::refuse;
+
 std::vector<std::int64_t> shuffled(std::vector<std::int64_t> items, std::uint64_t seed) {
   for (std::size_t left = items.size(); left > 1; --left) {
     std::swap(items[left - 1], items[hash(seed, left) % left]);
@@ -27,8 +29,7 @@ std::unique_ptr<data::DataSet> Images::open() const {
   auto set = data::open_training_split(
       folder, {graph_.input_shape(), graph_.output_shape().size(), request_.preprocessing});
   if (!set || !set->labelled()) {
-    import::refuse("{}: training needs a folder that has a labelled training split",
-                   folder.string());
+    refuse("{}: training needs a folder that has a labelled training split", folder.string());
   }
   return set;
 }

@@ -13,7 +13,10 @@ namespace scdcnn::train {
 namespace {
 
 using graph::NodeId;
+using import::check_total_weights;
+using import::randomise_weights;
 using import::refuse;
+using import::within;
 
 /// The words of a layer: its kind, then counts, then settings as NAME=VALUE.
 class LayerWords {
@@ -181,14 +184,14 @@ graph::Graph build_graph(const Recipe& recipe, std::uint64_t seed) {
   if (recipe.layers.empty()) refuse("the recipe has no layers; add some, or name an ONNX network");
   LayerBuilder builder(recipe);
   for (const config::Entry& layer : recipe.layers) {
-    import::within("layer '" + layer.key + "'", [&] {
+    within("layer '" + layer.key + "'", [&] {
       LayerWords words(layer.text);
-    builder.add(layer.key, words);
-  });
-}
-import::check_total_weights(builder.graph());
-import::randomise_weights(builder.graph(), seed);
-return std::move(builder.graph());
+      builder.add(layer.key, words);
+    });
+  }
+  check_total_weights(builder.graph());
+  randomise_weights(builder.graph(), seed);
+  return std::move(builder.graph());
 }  // namespace scdcnn::train
 
 }  // namespace scdcnn::train

@@ -16,6 +16,7 @@ namespace {
 using config::Domain;
 using config::Entry;
 using import::refuse;
+using import::within;
 
 struct RecipeKey {
   std::string name;
@@ -133,51 +134,48 @@ class RecipeReader {
     constexpr int kMostDepth = 8;
     if (depth == kMostDepth) refuse("'extends' leads in a circle, or through too many files");
     std::vector<Entry> entries = config::read_entries(file);
-    std::ranges::stable_partition(entries, [](const Entry& it) { return it.key == "extends"; });
+    std::stable_partition(entries.begin(), entries.end(),
+                          [](const Entry& it) { return it.key == "extends"; });
     bool own_variants = false;
-    import::within(file.string(), [&] {
+    within(file.string(), [&] {
       for (const Entry& entry : entries) {
         if (entry.key == "extends") {
           read(config::locate(entry.text, "recipes", file.parent_path()), depth + 1);
+        } else if (entry.key == "format_version") {
+          const Domain versions{Domain::Kind::kWhole, 1, 1};
+          versions.parse(entry.key, entry.text);
+        } else if (entry.key.starts_with("variants.")) {
+          if (!std::exchange(own_variants, true)) variants.clear();
+          add_to_variant(entry.key.substr(9), entry.text, file.parent_path());
+        } else {
+          set_key(base, located(entry, file.parent_path()));
+        }
+      }
+    });
   }
-  else if (entry.key == "format_version") {
-    Domain{Domain::Kind::kWhole, 1, 1}.parse(entry.key, entry.text);
-  }
-  else if (entry.key.starts_with("variants.")) {
-    if (!std::exchange(own_variants, true)) variants.clear();
-    add_to_variant(entry.key.substr(9), entry.text, file.parent_path());
-  }
-  else {
-    set_key(base, located(entry, file.parent_path()));
-  }
-}
-}  // namespace
-);
-}  // namespace scdcnn::train
 
-private:
-static Entry located(const Entry& entry, const std::filesystem::path& folder) {
-  if (entry.key != "config") return entry;
-  const std::filesystem::path file = config::locate(entry.text, "presets", folder);
-  return {entry.key, file == folder / entry.text ? file.string() : entry.text};
-}
-
-void add_to_variant(const std::string& path, const std::string& text,
-                    const std::filesystem::path& folder) {
-  const std::string name = path.substr(0, path.find('.'));
-  // The name becomes part of file names and of CSV rows.
-  const auto plain = [](unsigned char letter) { return std::isalnum(letter) || letter == '-'; };
-  if (name.empty() || name == path || name[0] == '-' || !std::ranges::all_of(name, plain)) {
-    refuse("variant '{}' must hold keys, and its name letters, digits and inner hyphens", name);
+ private:
+  static Entry located(const Entry& entry, const std::filesystem::path& folder) {
+    if (entry.key != "config") return entry;
+    const std::filesystem::path file = config::locate(entry.text, "presets", folder);
+    return {entry.key, file == folder / entry.text ? file.string() : entry.text};
   }
-  auto variant = std::ranges::find(variants, name, &decltype(variants)::value_type::first);
-  if (variant == variants.end()) variant = variants.insert(variant, {name, {}});
-  variant->second.push_back(located({path.substr(name.size() + 1), text}, folder));
-  Recipe trial;
-  set_key(trial, variant->second.back());
-}
-}
-;
+
+  void add_to_variant(const std::string& path, const std::string& text,
+                      const std::filesystem::path& folder) {
+    const std::string name = path.substr(0, path.find('.'));
+    // The name becomes part of file names and of CSV rows.
+    const auto plain = [](unsigned char letter) { return std::isalnum(letter) || letter == '-'; };
+    if (name.empty() || name == path || name[0] == '-' || !std::ranges::all_of(name, plain)) {
+      refuse("variant '{}' must hold keys, and its name letters, digits and inner hyphens", name);
+    }
+    auto variant = std::ranges::find(variants, name, &decltype(variants)::value_type::first);
+    if (variant == variants.end()) variant = variants.insert(variant, {name, {}});
+    variant->second.push_back(located({path.substr(name.size() + 1), text}, folder));
+    Recipe trial;
+    set_key(trial, variant->second.back());
+  }
+};
 
 }  // namespace
 

@@ -11,6 +11,7 @@
 namespace scdcnn::train {
 namespace {
 
+using import::refuse;
 using Words = std::vector<std::int32_t>;
 
 /// Penn Treebank's layout: a sentence a line, in files that end in train.txt, valid.txt and
@@ -46,8 +47,8 @@ class Corpus {
       if (file.path().string().ends_with(ending)) found.push_back(file.path());
     }
     if (found.size() == 1) return found.front();
-    import::refuse("{}: the language model needs a folder with one file named *{}, and found {}",
-                   folder_.string(), ending, found.size());
+    refuse("{}: the language model needs a folder with one file named *{}, and found {}",
+           folder_.string(), ending, found.size());
   }
 
   std::filesystem::path folder_;
@@ -58,7 +59,7 @@ class TextTask final : public Task {
  public:
   explicit TextTask(const Job& job) : recipe_(job.recipe) {
     if (recipe_.hardware_epochs > 0 || recipe_.score_bit_true == "on") {
-      import::refuse(
+      refuse(
           "the language model does not run on the accelerator, so it takes neither "
           "hardware.epochs nor score.bit_true");
     }
@@ -103,7 +104,7 @@ class TextTask final : public Task {
   Words interleave(const Words& words, std::int64_t wanted) const {
     const std::int64_t length = at_most(wanted, std::ssize(words)) / recipe_.batch;
     if (length < 2) {
-      import::refuse("each text needs at least {} words, twice the batch", 2 * recipe_.batch);
+      refuse("each text needs at least {} words, twice the batch", 2 * recipe_.batch);
     }
     Words result(static_cast<std::size_t>(length * recipe_.batch));
     for (std::int64_t at = 0; at < std::ssize(result); ++at) {

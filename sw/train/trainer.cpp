@@ -22,6 +22,8 @@
 namespace scdcnn::train {
 namespace {
 
+using import::refuse;
+
 graph::Graph starting_graph(const Job& job) {
   const run::Request& request = job.request;
   const auto weights =
@@ -123,8 +125,8 @@ class PhaseRunner {
     const Epoch epoch{train_epoch(std::ssize(checkpoint_.epochs)), task_.validate()};
     checkpoint_.epochs.push_back(epoch);
     if (!std::isfinite(epoch.training.loss + epoch.validation.loss)) {
-      import::refuse("{}: training diverged in epoch {}; lower `{}rate`, or set `gradient_clip`",
-                     stem_, checkpoint_.epochs.size(), hardware_ ? "hardware." : "");
+      refuse("{}: training diverged in epoch {}; lower `{}rate`, or set `gradient_clip`", stem_,
+             checkpoint_.epochs.size(), hardware_ ? "hardware." : "");
     }
     checkpoint_.state = task_.learner().save();
     write_checkpoint(file_, checkpoint_);

@@ -43,6 +43,14 @@ INSTANTIATE_TEST_SUITE_P(
                     Promise{"imagenet_squeezenet_fp16",
                             "--config sign-magnitude stream_length=1024 --limit 50", 6, 0.9}));
 
+TEST(ShippedNetwork, TrainedForThePapersCircuitsStaysCloseToFloatOnThem) {
+  const fs::path configs = source_folder() / "configs";
+  const Finished run = run_file(configs / "networks/fashion_lenet5_sc-dcnn.onnx",
+                                "--config sc-dcnn", {"--data", configs / "sample"});
+  EXPECT_GE(run["/accuracy/top1"], 0.88);
+  EXPECT_GE(run["/accuracy/agreement"], 0.94);
+}
+
 TEST(StochasticAlexNet, GivesTheSameOutputsForBothSpellingsOfLrn) {
   SKIP_WITHOUT_SHARED_FOLDER();
   const ScratchFolder scratch;
