@@ -176,6 +176,18 @@ TEST(OddFilters, ASigmoidFollowsItsLowerTail) {
   EXPECT_LT(error_of_filters(0.2F, -13, "Sigmoid", ""), 0.03);
 }
 
+TEST(Fits, HoldAfterAPoolingThatLeavesOutTheLastRowAndColumn) {
+  for (const char* stage : {"Relu", "Tanh"}) {
+    OnnxBuilder model({kSymbolic, 3, 9, 9});
+    model.then("Conv", {model.random({8, 3, 3, 3})});
+    model.then(stage);
+    model.then("MaxPool", {}, window(2, 2));
+    model.then("Conv", {model.random({4, 8, 1, 1})});
+    const Finished run = run_model(model, "--config sign-magnitude stream_length=256");
+    EXPECT_LT(run.each_layer("error").back(), 0.05) << stage;
+  }
+}
+
 /// An IDX file of 1x1 images.
 std::string single_pixels(const std::string& levels) {
   return std::string("\0\0\x08\x02\0\0\0", 7) + static_cast<char>(levels.size()) +
