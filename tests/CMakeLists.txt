@@ -44,6 +44,8 @@ endif()
 if(NOT SCDCNN_SANITIZE)
   scdcnn_tests(accuracy LINK scdcnn::cli scdcnn::onnx_builder Boost::json)
   add_dependencies(test_accuracy scdcnn)
+  scdcnn_tests(rtl LINK scdcnn::characterize fmt::fmt)
+  add_dependencies(test_rtl scdcnn)
 
   scdcnn_part(bench PUBLIC scdcnn::support scdcnn::highway Boost::json fmt::fmt)
   set_target_properties(scdcnn_bench PROPERTIES UNITY_BUILD OFF)

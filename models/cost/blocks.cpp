@@ -1,5 +1,7 @@
 #include "scdcnn/cost/blocks.hpp"
 
+#include <bit>
+
 #include "scdcnn/circuits/stages/accumulate.hpp"
 #include "scdcnn/circuits/stages/counter_activations.hpp"
 #include "scdcnn/interface/register_table.hpp"
@@ -9,6 +11,12 @@ namespace {
 
 /// However many bits Sobol numbers have, the same few change on most clocks.
 constexpr double kBusySobolBits = 4;
+/// Sums of bits grow slowly, so their logic switches less than that of sums of counts.
+constexpr double kBusyShareOnBits = 0.35;
+/// The reciprocal of a power of two leaves most of a multiplier still.
+constexpr double kBusyShareOfShift = 0.4;
+/// The lanes that share a pipeline register.
+constexpr double kGroupLanes = 16;
 
 Block value_block(const Stage& stage) {
   if (stage.circuit == CircuitId::kGainTableLrn) return Block::kGainTableValues;
@@ -24,11 +32,27 @@ Cells busy_stream_cells(const Sizing& sizing) {
   Cells busy = circuit(stage).cells(sizing);
   if (circuit(stage).kind == StageKind::kActivation) {
     busy.flip_flops -= sizing.input_bits + stages::kStateExtraBits;
+  } else if (circuit(stage).kind == StageKind::kMaxPooling && sizing.input_bits == 1) {
+    const double clocked = busy.flip_flops;
+    busy = busy * kBusyShareOnBits;
+    busy.flip_flops = clocked;
   } else if (stage.circuit == CircuitId::kGainTableLrn) {
     busy = cells::comparator(2 * kBusySobolBits) * stage.channel_span +
            cells::accumulator(sizing.format.level_bits() + bits_for(stage.channel_span));
   }
   return busy;
+}
+
+/// Spreads what works once for each output over the output's inputs.
+Cells busy_value_cells(const Stage& stage, const Cells& all) {
+  const double once = 1 / static_cast<double>(stage.inputs());
+  if (stage.circuit == CircuitId::kBinaryLrn) {
+    return all + (cells::multiplier(8, 8) + cells::muxes(all.muxes)) * (once - 1);
+  }
+  if (stage.circuit == CircuitId::kGainTableLrn) return all * once + cells::accumulator(kValueBits);
+  if (stage.circuit != CircuitId::kExactAverage) return all;
+  const bool shifts = std::has_single_bit(static_cast<std::uint64_t>(stage.inputs()));
+  return all * (once * (shifts ? kBusyShareOfShift : 1)) + cells::accumulator(kValueBits);
 }
 
 }  // namespace
@@ -70,22 +94,25 @@ Logic lane(const StreamFormat& format) {
   }
   if (format.encoding == Encoding::kSignMagnitude) {
     // The product's sign, and the counter of the negative lanes, rest during a pass.
-    const Cells busy = cells::gates(1) + cells::xors(1) + cells::adder(1);
+    const Cells busy =
+        cells::gates(1) + cells::xors(1) + cells::adder(1) + cells::flip_flops(6 / kGroupLanes);
     return {Block::kSignedLanes, busy + cells::xors(1) + cells::adder(1), busy};
   }
   switch (format.adder) {
     case Adder::kApproximate:
-      return {Block::kApproximateLanes, cells::xors(1) + cells::gates(0.5) + cells::adder(0.5)};
+      return {Block::kApproximateLanes, cells::xors(1) + cells::gates(0.5) + cells::adder(0.5) +
+                                            cells::flip_flops(4 / kGroupLanes)};
     case Adder::kMux: return {Block::kMuxLanes, cells::xors(1) + cells::muxes(1)};
     case Adder::kExact: break;
   }
-  return {Block::kExactLanes, cells::xors(1) + cells::adder(1)};
+  return {Block::kExactLanes,
+          cells::xors(1) + cells::adder(1) + cells::flip_flops(5 / kGroupLanes)};
 }
 
 Logic unit_output(const Hardware& hardware) {
   const int bits = bits_for(hardware.array.lanes) + 2;
-  // The level registers are the pipeline's first step.
-  const int depth = std::max(hardware.array.pipeline_cycles - 1, 0);
+  // The level registers and those in the lanes are the pipeline's first two steps.
+  const int depth = std::max(hardware.array.pipeline_cycles - 2, 0);
   const int fraction = bits_for(kMaxStreamLength - 1);
   const Cells busy =
       cells::adder(2 * bits) + cells::flip_flops(bits * depth) + cells::accumulator(fraction);
@@ -124,11 +151,7 @@ StageCells stage(const Sizing& sizing) {
   StageCells result;
   result.on_values = {value_block(stage),
                       made.streams() == 0 ? made.cells(sizing) : made.value_cells(sizing)};
-  if (stage.circuit == CircuitId::kExactAverage || stage.circuit == CircuitId::kGainTableLrn) {
-    // All but an accumulator works once for each output.
-    result.on_values.active = result.on_values.cells * (1 / static_cast<double>(stage.inputs())) +
-                              cells::accumulator(kValueBits);
-  }
+  result.on_values.active = busy_value_cells(stage, result.on_values.cells);
   if (made.streams() > 0) {
     result.on_streams = {block_of(stage.circuit), made.cells(sizing), busy_stream_cells(sizing)};
   }

@@ -7,7 +7,7 @@
 module sc_lanes #(parameter LANES = 64, PRODUCT = 0, ADDER = 0, W = $clog2(LANES + 1) + 1) (
   input [LANES-1:0] inputs, input [LANES-1:0] weights,
   input [LANES-1:0] negative_inputs, input [LANES-1:0] negative_weights,
-  input [LANES-1:0] gated, input [1:0] phase, input [$clog2(LANES)-1:0] choice,
+  input [LANES-1:0] gated, input [1:0] phase, input [$clog2(LANES+1)-1:0] choice,
   output signed [W-1:0] count
 );
   wire [LANES-1:0] negative = negative_inputs ^ negative_weights, products;
@@ -41,6 +41,31 @@ module sc_lanes #(parameter LANES = 64, PRODUCT = 0, ADDER = 0, W = $clog2(LANES
   end
 endmodule
 
+// A unit's lanes, whose sum takes 1 clock. They are counted in groups of 16, each with a register,
+// so that a clock's path runs from a source through one group's counter at most.
+module sc_lane_groups #(parameter LANES = 64, PRODUCT = 0, ADDER = 0, W = $clog2(LANES + 1) + 1) (
+  input clk, input [LANES-1:0] inputs, input [LANES-1:0] weights,
+  input [LANES-1:0] negative_inputs, input [LANES-1:0] negative_weights,
+  input [LANES-1:0] gated, input [1:0] phase, input [$clog2(LANES)-1:0] choice,
+  output reg signed [W-1:0] count
+);
+  localparam SIZE = ADDER == 2 ? LANES : 16, GROUPS = (LANES + SIZE - 1) / SIZE;
+  wire [6*GROUPS-1:0] counts;
+  reg [6*GROUPS-1:0] held;
+  for (genvar g = 0; g < GROUPS; g++) begin : groups
+    localparam AT = g * SIZE, N = LANES - AT < SIZE ? LANES - AT : SIZE;
+    sc_lanes #(N, PRODUCT, ADDER, 6) lanes (
+      inputs[AT +: N], weights[AT +: N], negative_inputs[AT +: N], negative_weights[AT +: N],
+      gated[AT +: N], phase, choice, counts[6*g +: 6]);
+  end
+  always @(posedge clk) held <= counts;
+  always @* begin
+    // With its sign inverted, a count is 32 more, and needs no sign extension.
+    count = -32 * GROUPS;
+    for (integer g = 0; g < GROUPS; g++) count = count + (held[6*g +: 6] ^ 6'd32);
+  end
+endmodule
+
 // One clock's part of a total that is spread evenly over 2^BITS clocks is `whole` plus `carry`.
 module sc_spread #(parameter W = 8, BITS = 12) (
   input clk, input start, input [W+BITS-1:0] total, output signed [W-1:0] whole, output carry
@@ -54,7 +79,7 @@ endmodule
 
 // Adds the channel's offset, and the `partial` count of the gang, which comes a clock after `count`.
 // The sum takes CLOCKS clocks, at least 2.
-module sc_unit_output #(parameter W = 9, BITS = 12, CLOCKS = 7) (
+module sc_unit_output #(parameter W = 9, BITS = 12, CLOCKS = 6) (
   input clk, input start, input signed [W-1:0] count, input signed [W-1:0] partial,
   input [W+BITS-1:0] offset, output signed [W-1:0] sum
 );
@@ -79,20 +104,20 @@ module sc_output_counter #(parameter W = 9) (
   sc_register #(29) result (clk, start, sum, total);
 endmodule
 
-// bias + total * multiplier / 2^shift, in 2 clocks. `shift` and `bias` are used on the second.
+// bias + total * multiplier / 2^shift, 2 clocks after `go`. `shift` and `bias` are used on the second.
 module sc_scaler (
-  input clk, input signed [28:0] total, input signed [15:0] multiplier, input [5:0] shift,
-  input signed [31:0] bias, output reg signed [23:0] value
+  input clk, input go, input signed [28:0] total, input signed [15:0] multiplier, input [5:0] shift,
+  input signed [31:0] bias, output signed [23:0] value
 );
-  reg signed [44:0] product;
+  reg multiplied;
+  wire signed [44:0] scaled = total * multiplier, product;
   wire signed [45:0] halves = $signed({product, 1'b0}) >>> shift;
   wire signed [46:0] sum = halves + $signed({bias, 1'b1});
   wire signed [23:0] bounded;
   sc_saturate #(46) bound (sum[46:1], bounded);
-  always @(posedge clk) begin
-    product <= total * multiplier;
-    value <= bounded;
-  end
+  always @(posedge clk) multiplied <= go;
+  sc_register #(45) first (clk, go, scaled, product);
+  sc_register #(24) second (clk, multiplied, bounded, value);
 endmodule
 
 // Adds two tensors' values in front of a scaler. The sum takes 1 clock, and is not registered.

@@ -41,7 +41,7 @@ module sc_unit #(
 
   wire [$clog2(LANES)-1:0] lane;
   wire [TAPS*W-1:0] counts;
-  wire [1:0] count_marks, pooled_marks;
+  wire [1:0] lane_marks, count_marks, pooled_marks;
   sc_selector #(LANES) lane_selector (clk, start, adder_seed, lane);
   for (genvar i = 0; i < TAPS; i++) begin : neurons
     wire [LANES-1:0] x, w, negative_x, negative_w, gated;
@@ -52,12 +52,13 @@ module sc_unit #(
     sc_generators #(BITS, LANES, LFSR_WIDTH, WEIGHT_TAPS, SIGNS) weight_generators (
       clk, load, start, weights[i*LANES*L +: LANES*L],
       weight_seeds[i*LANES*SEED_BITS +: LANES*SEED_BITS], weight_point, w, negative_w, );
-    sc_lanes #(LANES, PRODUCT, ADDER, W) lanes (
-      x, w, negative_x, negative_w, gated, index[1:0], lane, count);
-    sc_unit_output #(W, BITS, ARRAY_CLOCKS - 1) out (
-      clk, start, count, {W{1'b0}}, offset, counts[i*W +: W]);
+    sc_lane_groups #(LANES, PRODUCT, ADDER, W) lanes (
+      clk, x, w, negative_x, negative_w, gated, index[1:0], lane, count);
+    sc_unit_output #(W, BITS, ARRAY_CLOCKS - 2) out (
+      clk, lane_marks[0], count, {W{1'b0}}, offset, counts[i*W +: W]);
   end
-  sc_delay #(2, ARRAY_CLOCKS - 1) array_marks (clk, marks, count_marks);
+  sc_delay #(2, 1) group_marks (clk, marks, lane_marks);
+  sc_delay #(2, ARRAY_CLOCKS - 2) array_marks (clk, lane_marks, count_marks);
 
   wire [W-1:0] pooled;
   if (TAPS == 1) begin : single
@@ -76,7 +77,9 @@ module sc_unit #(
 
   wire [28:0] total;
   wire [23:0] scaled;
-  sc_scaler scaler (clk, total, multiplier, shift, bias, scaled);
+  wire counted, is_scaled;
+  sc_scaler scaler (clk, counted, total, multiplier, shift, bias, scaled);
+  sc_delay #(1, STAGE_CLOCKS) scaler_marks (clk, counted, is_scaled);
   if (ACTIVATION == 1) begin : on_streams
     wire [1:0] bit_marks;
     wire activated;
@@ -84,11 +87,11 @@ module sc_unit #(
       clk, pooled_marks[0], states, pooled, activated);
     sc_delay #(2, STAGE_CLOCKS) activation_marks (clk, pooled_marks, bit_marks);
     sc_output_counter #(1) counter (clk, bit_marks[0], activated, total);
-    sc_delay #(1, 1 + STAGE_CLOCKS) scaler_marks (clk, bit_marks[1], valid);
-    assign value = scaled;
+    sc_delay #(1, 1) counter_marks (clk, bit_marks[1], counted);
+    assign {valid, value} = {is_scaled, scaled};
   end else begin : on_values
     sc_output_counter #(W) counter (clk, pooled_marks[0], pooled, total);
-    sc_bounded_activation activation (clk, scaled, low, high, 17'd0, value);
-    sc_delay #(1, 2 + STAGE_CLOCKS) scaler_marks (clk, pooled_marks[1], valid);
+    sc_bounded_activation activation (clk, is_scaled, scaled, low, high, 17'd0, value);
+    sc_delay #(2, 1) value_marks (clk, {pooled_marks[1], is_scaled}, {counted, valid});
   end
 endmodule

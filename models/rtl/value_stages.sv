@@ -25,10 +25,10 @@ module sc_exact_average #(parameter D = 3, K = 24 + 2 * D) (
   sc_register #(24) result (clk, summed, product[K +: 24], y);
 endmodule
 
-// Bounds alone take 1 clock, and with a LEAKY slope 3.
+// Bounds alone take 1 clock, and with a LEAKY slope 3. `enable` is for the last of them.
 module sc_bounded_activation #(parameter LEAKY = 0) (
-  input clk, input signed [23:0] x, input signed [23:0] low, input signed [23:0] high,
-  input signed [16:0] slope, output reg signed [23:0] y
+  input clk, input enable, input signed [23:0] x, input signed [23:0] low, input signed [23:0] high,
+  input signed [16:0] slope, output signed [23:0] y
 );
   wire signed [23:0] sloped;
   if (LEAKY != 0) begin : leaky
@@ -42,7 +42,7 @@ module sc_bounded_activation #(parameter LEAKY = 0) (
   end else begin : plain
     assign sloped = x;
   end
-  always @(posedge clk) y <= sloped < low ? low : sloped > high ? high : sloped;
+  sc_register #(24) out (clk, enable, sloped < low ? low : sloped > high ? high : sloped, y);
 endmodule
 
 // Interpolates between 257 values, in 3 clocks.

@@ -103,7 +103,7 @@ Bench level_register_bench(const StreamFormat& format) {
 
 Bench lanes_bench(const NeuronShape& shape) {
   const Product product = product_of(shape.format.encoding, shape.gates_zeros);
-  const Design design{"sc_lanes",
+  const Design design{"sc_lane_groups",
                       {{"LANES", shape.lanes},
                        {"PRODUCT", static_cast<int>(product)},
                        {"ADDER", static_cast<int>(shape.format.adder)}}};
@@ -128,8 +128,8 @@ Bench lanes_bench(const NeuronShape& shape) {
                   choices(format.seed, shape.lanes, format.length));
             drive(trial, "inputs", 1, 0, stream_bits(format, Role::kInput, neuron.inputs[0]));
             drive(trial, "weights", 1, 0, stream_bits(format, Role::kWeight, neuron.weights));
-            expect(trial, "count", bits_for(shape.lanes) + 1, 0, neuron.counts(0));
-            trial.work = {{logic, format.length - 1.0, neuron.product_rate()}};
+            expect(trial, "count", bits_for(shape.lanes) + 1, 1, neuron.counts(0));
+            trial.work = {{logic, 1.0 * format.length, neuron.product_rate()}};
             return trial;
           }};
 }
@@ -139,7 +139,7 @@ Bench unit_output_bench(const NeuronShape& shape) {
   Hardware hardware;
   hardware.array.lanes = shape.lanes;
   const int width = count_width(shape.lanes);
-  const int depth = hardware.array.pipeline_cycles - 1;
+  const int depth = hardware.array.pipeline_cycles - 2;
   const Logic logic = blocks::unit_output(hardware);
   return {name_of(logic.block),
           lanes_of(shape),

@@ -82,11 +82,12 @@ void add_value_stages(List& list) {
   for (const Bench& bench :
        {scaler_bench(), weighted_sum_bench(), activation_bench(block_of(kAccumulate)),
         activation_bench(Block::kLeakyActivation), activation_bench(Block::kTableActivation),
-        window_bench(kDropout, 1), window_bench(kExactMax, 4)}) {
+        window_bench(kDropout, 1)}) {
     list.entries.push_back({bench, true});
   }
-  list.entries.push_back({window_bench(kExactMax, 9), false});
-  list.add({4}, {9}, [](int taps) { return window_bench(kExactAverage, taps); });
+  for (const CircuitId id : {kExactMax, kExactAverage}) {
+    list.add({4, 9}, {6, 8}, [=](int taps) { return window_bench(id, taps); });
+  }
   list.add({3, 7}, {5, 9}, [](int span) { return window_bench(kBinaryLrn, span); });
   list.add({8, 10}, {9}, [](int bits) { return gain_streams_bench(bits, 5); });
   list.entries.push_back({gain_streams_bench(kShortBits, 3), false});
@@ -113,8 +114,8 @@ std::vector<Entry> catalogue() {
   add_stream_stages(list);
   add_value_stages(list);
   for (const UnitShape& unit :
-       {UnitShape{{sobol(10), 64}, {}}, UnitShape{{sobol(9, Encoding::kSignMagnitude), 48}, {}},
-        UnitShape{{lfsr(9), 12}, kPreviousSegment, kScRelu}}) {
+       {UnitShape{{sobol(10), 64}, {}}, UnitShape{{sobol(9, Encoding::kSignMagnitude), 24}, {}},
+        UnitShape{{lfsr(9), 8}, kPreviousSegment, kScRelu}}) {
     list.entries.push_back({unit_bench(unit), false});
   }
   return list.entries;

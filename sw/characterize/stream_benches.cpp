@@ -124,6 +124,13 @@ std::vector<Work> unit_work(const UnitShape& unit, const Operands& operands) {
       {blocks::unit_output(unit_hardware(unit)) * taps, streaming, products},
       {blocks::output_counter(), streaming, operands.value_rate},
       {blocks::scaler(), 1.0 * unit.rounds, operands.value_rate}};
+  // The unit's own clock counter, round counter and marks stand in for the sequencer.
+  constexpr int kRoundBits = 8;
+  const int marks = 2 * (Hardware::Array{}.pipeline_cycles + kStageClocks);
+  work.push_back({{Block::kControl,
+                   cells::counter(format.level_bits() + kRoundBits) + cells::flip_flops(marks)},
+                  streaming,
+                  0});
   const Command command = unit_command(unit);
   for (int index = 0; index < command.stage_count; ++index) {
     const blocks::StageCells cells = blocks::stage(command, index);

@@ -112,6 +112,10 @@ Synthesis::Synthesis(const Library& library, const fs::path& folder)
   write(folder_ / "parts_map.v", kPartsMap);
   write(folder_ / "constants_map.v", kConstantsMap);
   write(folder_ / "adder_map.v", adder_map_);
+  // Without a driver, ABC takes a flip-flop to be strong enough for any load, and adds no buffers.
+  write(folder_ / "ends.constr",
+        fmt::format("set_driving_cell {}\nset_load {}\n", library.smallest(1, {"A"})->name,
+                    library.flip_flop().inputs[Cell::kData].capacitance));
 }
 
 Synthesis::~Synthesis() {
@@ -142,7 +146,8 @@ std::string Synthesis::map(const Design& design, Goal goal) const {
   if (!adder_map_.empty()) script += "techmap -map adder_map.v\n";
   script += fmt::format(
       "techmap\nopt -fast -nodffe -nosdff\nsetundef -zero -undriven\ndfflibmap -liberty {0}\n"
-      "abc -liberty {0} -script +strash;dch;{1};topo;buffer,-p,-N,16;dnsize\nopt_clean -purge\n",
+      "abc -liberty {0} -constr ends.constr "
+      "-script +strash;dch;{1};topo;buffer,-p,-N,16;dnsize\nopt_clean -purge\n",
       library_file_, goal == Goal::kArea ? "amap,-m" : "map");
 
   std::string top = design.parameters.empty() ? "" : "chparam";

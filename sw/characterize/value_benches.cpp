@@ -88,6 +88,7 @@ Bench scaler_bench() {
   return {name_of(Block::kScaler), "", {"sc_scaler", {}}, [](const Operands& operands) {
             const Row values = scaled(operands, false);
             Trial trial;
+            trial.drive("go", 1, 0, {1});
             for (int at = 0; at < kValues; ++at) {
               const ChannelRegisters& channel = operands.channels[at];
               trial.drive("total", kTotalBits, at, {operands.totals[at]});
@@ -202,6 +203,7 @@ Bench activation_bench(Block block) {
     const Row outputs = run_values(stage, {}, table, values);
     Trial trial;
     if (table.empty()) {
+      trial.drive("enable", 1, 0, {1});
       trial.drive("low", kValueBits, 0, {registers.low});
       trial.drive("high", kValueBits, 0, {registers.high});
       trial.drive("slope", 17, 0, {registers.slope});

@@ -66,8 +66,7 @@ class Verilated {
     std::map<std::string, std::size_t> places{};
   };
 
-  static inline const std::set<std::string> kClockless{"sc_comparators", "sc_lanes",
-                                                       "sc_dropout_gate"};
+  static inline const std::set<std::string> kClockless{"sc_comparators", "sc_dropout_gate"};
   /// Registers start with random bits, so that none can rely on a reset that it does not get.
   static constexpr std::string_view kMain = R"(#include <cstdio>
 #include "Vtop.h"

@@ -70,7 +70,7 @@ const StageCircuit kMuxAverage{
     },
     .cells =
         [](const Sizing& sizing) {
-          return cells::gates(sizing.wires() + 1) * static_cast<double>(sizing.stage.inputs()) +
+          return cells::muxes(sizing.wires()) * static_cast<double>(sizing.stage.inputs() - 1) +
                  cells::flip_flops(2 * sizing.wires());
         }};
 
