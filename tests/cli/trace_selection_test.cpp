@@ -61,7 +61,8 @@ TEST(TraceSelection, AllThreeFilesHoldTheReportedEnergyAndCycles) {
 }
 
 TEST(TraceSelection, SlicesOfATrackNeverOverlap) {
-  auto tracks = tracks_of(traced("--timing-only clock_mhz=3333 scratchpad.kib=4"));
+  auto tracks = tracks_of(
+      traced("--timing-only clock_mhz=3333 technology.slowest_block_ns=0 scratchpad.kib=4"));
   tracks.erase("watts");
   EXPECT_GT(tracks.at("tiles").size(), 20);
   for (const auto& [name, slices] : tracks) {

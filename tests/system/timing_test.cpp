@@ -114,8 +114,8 @@ TEST_P(Styles, ARealPartAddsItsRowsAndItsRefresh) {
   // (CL) or 8 (CWL), and 4 for each 64 bytes that it touches. The header opens the first row,
   // in 10. The output is in the next bank, and opens another. The refresh at 6,240 is over before
   // the store. 6,990 in all.
-  const Names settings = {"clock_mhz=800", "memory.part=ddr3-1600", "memory.bandwidth_gbps=12.8",
-                          "tlm.style=" + GetParam()};
+  const Names settings = {"technology.slowest_block_ns=1", "clock_mhz=800", "memory.part=ddr3-1600",
+                          "memory.bandwidth_gbps=12.8", "tlm.style=" + GetParam()};
   Bench bench(Compiled(example_layer(), settings).tile(kWholeLayer));
   for (int job = 0; job < 3; ++job) {
     EXPECT_EQ(bench.timed().cycles, 6156 + 5 * 62 + 60 + 4 * (2 + 11 + 5 + 36 + 25 + 32) + 2 * 10);
