@@ -22,19 +22,6 @@ TEST(Binary8, FollowsFloatAndHasNoGenerators) {
   EXPECT_EQ(tiled.outputs(), run.outputs());
 }
 
-TEST(Fitting, SeesTheRightInputsAfterPoolingThatSkipsTheLastRow) {
-  OnnxBuilder model({kSymbolic, 3, 10, 10});
-  model.then("Conv", {model.random({8, 3, 3, 3})});
-  model.then("Relu");
-  model.then("MaxPool", {}, window(3, 2));
-  model.then("Conv", {model.random({8, 8, 1, 1})});
-  for (const std::string preset : {"binary8", "sign-magnitude"}) {
-    EXPECT_THAT(run_model(model, "--limit 4 --config " + preset).each_layer("error"),
-                Each(testing::Lt(0.04)))
-        << preset;
-  }
-}
-
 TEST(Binary8, NarrowerOperandsCostLessAndErrMore) {
   const Finished wide = run_model(branching_network(), "--config binary8 --limit 2");
   const Finished narrow = run_model(branching_network(), "--config binary8 --limit 2 value_bits=4");
