@@ -42,9 +42,10 @@ void CounterArray::account(const TileSlot& slot) {
                            ? blocks::binary_unit_output(hardware, command.format)
                            : blocks::unit_output(hardware);
   context_.monitor.command().lane_clocks += lane_clocks;
-  context_.monitor.logic(Unit::kArray, slot.timing.array.after(slot.start),
-                         blocks::lane(command.format) * static_cast<double>(lane_clocks),
-                         Probe::kProducts);
+  context_.monitor.logic(
+      Unit::kArray, slot.timing.array.after(slot.start),
+      blocks::lane(command.format, hardware.array.lanes) * static_cast<double>(lane_clocks),
+      Probe::kProducts);
   context_.monitor.logic(Unit::kArray, slot.timing.array.after(slot.start),
                          output * static_cast<double>(unit_clocks), Probe::kProducts);
   if (command.format.binary()) return account_operands(slot, static_cast<double>(neurons));

@@ -50,7 +50,7 @@ void need_streams(Inventory& inventory, const Hardware& hardware, const Command&
     inventory.need(Unit::kGenerators, blocks::comparator(format, role) * streams, place);
     inventory.need(Unit::kGenerators, blocks::level_registers(format) * streams, place);
   }
-  inventory.need(Unit::kArray, blocks::lane(format) * lanes);
+  inventory.need(Unit::kArray, blocks::lane(format, hardware.array.lanes) * lanes);
   inventory.need(Unit::kArray, blocks::unit_output(hardware) * units);
   inventory.need(Unit::kOutputCounters, blocks::output_counter() * units);
   inventory.need_sram(Unit::kArray, count_buffers(hardware, command).bytes);
@@ -60,7 +60,7 @@ void need_binary_array(Inventory& inventory, const Hardware& hardware, const Com
   const StreamFormat& format = command.format;
   const double units = hardware.array.units;
   const double lanes = hardware.array.lanes;
-  inventory.need(Unit::kArray, blocks::lane(format) * (units * lanes));
+  inventory.need(Unit::kArray, blocks::lane(format, hardware.array.lanes) * (units * lanes));
   inventory.need(Unit::kArray,
                  blocks::operand_register(format) * ((units + hardware.array.clusters()) * lanes));
   inventory.need(Unit::kArray, blocks::binary_unit_output(hardware, format) * units);

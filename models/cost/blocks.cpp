@@ -1,6 +1,7 @@
 #include "scdcnn/cost/blocks.hpp"
 
 #include <bit>
+#include <cmath>
 
 #include "scdcnn/circuits/stages/accumulate.hpp"
 #include "scdcnn/circuits/stages/counter_activations.hpp"
@@ -84,7 +85,7 @@ Logic level_registers(const StreamFormat& format) {
   return {Block::kLevelRegisters, cells::flip_flops(2 * (format.level_bits() + 1 + sign))};
 }
 
-Logic lane(const StreamFormat& format) {
+Logic lane(const StreamFormat& format, std::int32_t lanes) {
   if (format.binary()) {
     // In a tree of carry-save adders, each bit of each partial product takes one full adder. Four
     // lanes share a pipeline register.
@@ -92,21 +93,25 @@ Logic lane(const StreamFormat& format) {
     return {Block::kMacLanes,
             cells::multiplier(bits + 1, bits) + cells::accumulator((2 * bits + 3) / 4.0)};
   }
+  // Each group's count has a register, and each but the first an adder behind that.
+  const double groups = std::ceil(lanes / kGroupLanes);
+  const auto joining = [&](int bits) {
+    return (cells::flip_flops(bits) * groups + cells::adder(bits + 1) * (groups - 1)) *
+           (1.0 / lanes);
+  };
   if (format.encoding == Encoding::kSignMagnitude) {
     // The product's sign, and the counter of the negative lanes, rest during a pass.
-    const Cells busy =
-        cells::gates(1) + cells::xors(1) + cells::adder(1) + cells::flip_flops(6 / kGroupLanes);
+    const Cells busy = cells::gates(1) + cells::xors(1) + cells::adder(1) + joining(6);
     return {Block::kSignedLanes, busy + cells::xors(1) + cells::adder(1), busy};
   }
   switch (format.adder) {
     case Adder::kApproximate:
-      return {Block::kApproximateLanes, cells::xors(1) + cells::gates(0.5) + cells::adder(0.5) +
-                                            cells::flip_flops(4 / kGroupLanes)};
+      return {Block::kApproximateLanes,
+              cells::xors(1) + cells::gates(0.5) + cells::adder(0.5) + joining(4)};
     case Adder::kMux: return {Block::kMuxLanes, cells::xors(1) + cells::muxes(1)};
     case Adder::kExact: break;
   }
-  return {Block::kExactLanes,
-          cells::xors(1) + cells::adder(1) + cells::flip_flops(5 / kGroupLanes)};
+  return {Block::kExactLanes, cells::xors(1) + cells::adder(1) + joining(5)};
 }
 
 Logic unit_output(const Hardware& hardware) {

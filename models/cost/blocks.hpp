@@ -15,8 +15,8 @@ Logic number_source(const StreamFormat& format, Role role);
 Logic comparator(const StreamFormat& format, Role role);
 /// The level that a comparator holds, and the one that is loaded meanwhile for the next pass.
 Logic level_registers(const StreamFormat& format);
-/// One lane's multiplier and its share of the adder.
-Logic lane(const StreamFormat& format);
+/// One lane's multiplier and its share of the adder of a unit with this many.
+Logic lane(const StreamFormat& format, std::int32_t lanes);
 /// A unit's pipeline registers, its offset, and its port on the tree that gangs units.
 Logic unit_output(const Hardware& hardware);
 /// One output counter.

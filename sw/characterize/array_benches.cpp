@@ -107,7 +107,7 @@ Bench lanes_bench(const NeuronShape& shape) {
                       {{"LANES", shape.lanes},
                        {"PRODUCT", static_cast<int>(product)},
                        {"ADDER", static_cast<int>(shape.format.adder)}}};
-  const Logic logic = blocks::lane(shape.format) * shape.lanes;
+  const Logic logic = blocks::lane(shape.format, shape.lanes) * shape.lanes;
   return {name_of(logic.block), lanes_of(shape), design, [=](const Operands& operands) {
             const Neighbours neuron(shape, operands, 1);
             const StreamFormat& format = neuron.format;

@@ -73,7 +73,7 @@ Bench mac_bench(Block block, const NeuronShape& shape) {
         blocks::operand_register(shape.format) * shape.lanes}},
       {Block::kMacLanes,
        {{"sc_mac_lanes", {{"BITS", bits}, {"LANES", shape.lanes}}},
-        blocks::lane(shape.format) * shape.lanes}},
+        blocks::lane(shape.format, shape.lanes) * shape.lanes}},
       {Block::kMacOutput,
        {{"sc_mac_output", {{"W", width}, {"CLOCKS", depth}}},
         blocks::binary_unit_output(hardware, shape.format)}},

@@ -120,7 +120,7 @@ std::vector<Work> unit_work(const UnitShape& unit, const Operands& operands) {
       {blocks::comparator(format, Role::kInput) * lanes, streaming, inputs},
       {blocks::comparator(format, Role::kWeight) * lanes, streaming, weights},
       {blocks::level_registers(format) * (2 * lanes), 1.0 * unit.rounds, operands.value_rate},
-      {blocks::lane(format) * lanes, streaming, products},
+      {blocks::lane(format, unit.neuron.lanes) * lanes, streaming, products},
       {blocks::unit_output(unit_hardware(unit)) * taps, streaming, products},
       {blocks::output_counter(), streaming, operands.value_rate},
       {blocks::scaler(), 1.0 * unit.rounds, operands.value_rate}};
@@ -282,7 +282,7 @@ Bench unit_bench(const UnitShape& unit) {
   const StreamFormat& format = unit.neuron.format;
   return {"unit",
           fmt::format("{} x {} {} of {} bits", taps_of(unit), unit.neuron.lanes,
-                      name_of(blocks::lane(format).block), format.level_bits()),
+                      name_of(blocks::lane(format, unit.neuron.lanes).block), format.level_bits()),
           unit_design(unit), [=](const Operands& operands) { return unit_trial(unit, operands); }};
 }
 
