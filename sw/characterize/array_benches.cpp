@@ -30,27 +30,27 @@ std::string lanes_of(const NeuronShape& neuron) { return fmt::format("{} lanes",
 
 }  // namespace
 
-Bench source_bench(const StreamFormat& plain, Role role) {
-  const int bits = plain.level_bits();
-  const bool sobol = plain.generator == GeneratorKind::kSobol;
+Bench source_bench(const StreamFormat& format, Role role) {
+  const int bits = format.level_bits();
+  const bool sobol = format.generator == GeneratorKind::kSobol;
   Design design{sobol ? "sc_sobol_sources" : "sc_lfsr_sources", {{"BITS", bits}, {"LANES", kBank}}};
   if (!sobol) {
-    design.parameters["WIDTH"] = plain.lfsr_width;
-    design.parameters["TAPS"] = Lfsr(role, plain.lfsr_width).taps;
+    design.parameters["WIDTH"] = format.lfsr_width;
+    design.parameters["TAPS"] = Lfsr(role, format.lfsr_width).taps;
   }
-  const Logic logic = blocks::number_source(plain, role) * kBank;
-  return {name_of(logic.block), bits_of(plain), design, [=](const Operands& operands) {
-            StreamFormat format = plain;
-            format.seed = operands.seed;
+  const Logic logic = blocks::number_source(format, role) * kBank;
+  return {name_of(logic.block), bits_of(format), design, [=](const Operands& operands) {
+            StreamFormat seeded = format;
+            seeded.seed = operands.seed;
             Trial trial;
             trial.lead = 2;
             trial.pulse("start", 0);
             trial.drive("seeds", sobol ? bits : format.lfsr_width, 0,
-                        source_seeds(format, role, kBank));
+                        source_seeds(seeded, role, kBank));
             for (int clock = 0; sobol && clock < format.length; ++clock) {
               trial.drive("point", bits, clock + 1, {sobol_number(role, clock, bits)});
             }
-            expect(trial, "numbers", bits, 1, source_numbers(format, role));
+            expect(trial, "numbers", bits, 1, source_numbers(seeded, role));
             trial.work = {{logic, format.length - 1.0, kNumberRate}};
             return trial;
           }};

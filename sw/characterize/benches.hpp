@@ -21,16 +21,16 @@ struct NeuronShape {
 Bench source_bench(const StreamFormat& format, Role role);
 Bench comparator_bench(const StreamFormat& format, Role role);
 Bench level_register_bench(const StreamFormat& format);
-Bench lanes_bench(const NeuronShape& neuron);
-Bench unit_output_bench(const NeuronShape& neuron);
-Bench output_counter_bench(const NeuronShape& neuron);
+Bench lanes_bench(const NeuronShape& shape);
+Bench unit_output_bench(const NeuronShape& shape);
+Bench output_counter_bench(const NeuronShape& shape);
 /// One of the four blocks of a binary array.
-Bench mac_bench(Block block, const NeuronShape& neuron);
+Bench mac_bench(Block block, const NeuronShape& shape);
 
 /// Pooling over `size` taps, an activation, or the divider with a window of `size` channels.
 /// Without `on_counts`, the neurons' counts pass through SC-ReLU first. `clocks` is the length of
 /// the segment or history.
-Bench stream_stage_bench(CircuitId id, const NeuronShape& neuron, bool on_counts, int size,
+Bench stream_stage_bench(CircuitId id, const NeuronShape& shape, bool on_counts, int size,
                          int clocks = 32);
 
 Bench scaler_bench();
