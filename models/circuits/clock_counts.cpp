@@ -35,8 +35,8 @@ struct Arrangement {
         4 * (fours % kWordLanes > kHalf ? fours : fours - fours % kWordLanes);
     const std::int32_t folded_pairs = 2 * fours - paired / 2;
     paired_words = 4 * ceil_div(paired / 4, kWordLanes);
-    either.resize(
-        static_cast<std::size_t>(paired_words + ceil_div(folded_pairs + fan_in % 4, kHalf)));
+    const std::int32_t words = paired_words + ceil_div(folded_pairs + fan_in % 4, kHalf);
+    either.resize(static_cast<std::size_t>(words));
     lanes.resize(either.size() * kWordLanes, -1);
     for (std::int32_t lane = 0; lane < paired; ++lane) {
       lanes[(lane / 4 / kWordLanes * 4 + lane % 4) * kWordLanes + lane / 4 % kWordLanes] = lane;
