@@ -1,5 +1,6 @@
 #include "scdcnn/cli/request_options.hpp"
 
+#include "scdcnn/common/input_error.hpp"
 #include "scdcnn/config/key.hpp"
 #include "scdcnn/files/text_file.hpp"
 
@@ -64,6 +65,10 @@ Options work_options() {
           {"threads", "N", "(default: one for each core)"}};
 }
 
+Options shard_options() {
+  return {{"shard", "I/N", "does only part I of N, from 0; `scdcnn merge` joins the parts"}};
+}
+
 Options join(std::initializer_list<Options> groups) {
   Options options;
   for (const Options& group : groups) options.insert(options.end(), group.begin(), group.end());
@@ -87,11 +92,28 @@ run::Request read_request(const Arguments& arguments) {
     if (!request.data) request.data = shipped / "sample";
   }
   request.preprocessing = read_preprocessing(arguments);
+  request.skip = arguments.whole("skip", 0, INT32_MAX).value_or(0);
   request.limit = arguments.whole("limit", 1, INT32_MAX);
   request.seed = static_cast<std::uint64_t>(arguments.whole("seed", 0, UINT32_MAX).value_or(1));
   request.timing_only = arguments.has("timing-only");
   request.random_weights = arguments.has("random-weights");
   return request;
+}
+
+std::optional<run::Shard> read_shard(const Arguments& arguments) {
+  const std::optional<std::string> text = arguments.text("shard");
+  if (!text) return std::nullopt;
+  const std::size_t slash = text->find('/');
+  if (slash == std::string::npos) {
+    throw InputError("--shard takes I/N, such as 0/4, but got '" + *text + "'");
+  }
+  const auto whole = [](const char* name, const std::string& part, double low, double high) {
+    return static_cast<std::int32_t>(
+        config::Domain{config::Domain::Kind::kWhole, low, high}.parse(name, part));
+  };
+  const std::int32_t count =
+      whole("N of --shard I/N", text->substr(slash + 1), 1, run::Shard::kMost);
+  return run::Shard{whole("I of --shard I/N", text->substr(0, slash), 0, count - 1), count};
 }
 
 std::filesystem::path read_folder(const Arguments& arguments) {

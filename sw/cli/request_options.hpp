@@ -7,6 +7,7 @@
 
 #include "scdcnn/cli/arguments.hpp"
 #include "scdcnn/run/request.hpp"
+#include "scdcnn/run/shard.hpp"
 
 namespace scdcnn::cli {
 
@@ -18,12 +19,16 @@ Options preprocessing_options();
 Options data_options();
 /// The output folder and the threads.
 Options work_options();
+/// --shard, for work that `scdcnn merge` joins.
+Options shard_options();
 Options join(std::initializer_list<Options> groups);
 
 config::Config read_config(const Arguments& arguments);
 data::Preprocessing read_preprocessing(const Arguments& arguments);
 /// Without a MODEL, it names the built-in network; without data as well, the built-in sample.
 run::Request read_request(const Arguments& arguments);
+/// --shard I/N.
+std::optional<run::Shard> read_shard(const Arguments& arguments);
 std::filesystem::path read_folder(const Arguments& arguments);
 
 }  // namespace scdcnn::cli

@@ -1,5 +1,7 @@
 #include "scdcnn/run/network.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "scdcnn/common/hash.hpp"
@@ -101,7 +103,17 @@ std::unique_ptr<data::DataSet> open_images(const graph::Graph& graph, const Requ
   const data::Request wanted{graph.input_shape(), graph.trained ? classes : 0,
                              request.preprocessing};
   if (request.data) return data::open_test_split(*request.data, wanted);
-  return data::open_synthetic(request.limit.value_or(kSyntheticImages), request.seed, wanted);
+  return data::open_synthetic(request.skip + request.limit.value_or(kSyntheticImages), request.seed,
+                              wanted);
+}
+
+Slice chosen_images(const data::DataSet& images, const Request& request) {
+  const std::int64_t left = images.size() - request.skip;
+  if (left <= 0) {
+    throw InputError(fmt::format("--skip {} leaves none of the {} images of {}", request.skip,
+                                 images.size(), images.source()));
+  }
+  return {request.skip, request.skip + std::min(left, request.limit.value_or(left))};
 }
 
 data::Batch read_images(data::DataSet& images, const graph::Graph& graph, std::int64_t count) {

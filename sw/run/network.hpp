@@ -10,6 +10,7 @@
 #include "scdcnn/compiler/compiler.hpp"
 #include "scdcnn/graph/graph.hpp"
 #include "scdcnn/run/request.hpp"
+#include "scdcnn/run/shard.hpp"
 
 namespace scdcnn::run {
 
@@ -35,6 +36,9 @@ void fill_network(Network& network, const Request& request);
 
 /// The images to run. Labels are read only for a trained network.
 std::unique_ptr<data::DataSet> open_images(const graph::Graph& graph, const Request& request);
+
+/// The indices that the request's skip and limit leave. Throws InputError if there are none.
+Slice chosen_images(const data::DataSet& images, const Request& request);
 
 /// The next images, as the graph's first node takes them.
 data::Batch read_images(data::DataSet& images, const graph::Graph& graph, std::int64_t count);

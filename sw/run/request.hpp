@@ -17,6 +17,9 @@ struct Request {
   std::optional<std::filesystem::path> calibration;
   data::Preprocessing preprocessing;
   config::Config config;
+  /// The run takes `limit` images after the first `skip`. Each keeps its index in the data, and so
+  /// its result. Calibration does not depend on either.
+  std::int64_t skip = 0;
   std::optional<std::int64_t> limit;
   std::uint64_t seed = 1;
   bool timing_only = false;

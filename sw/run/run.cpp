@@ -47,7 +47,7 @@ std::vector<std::string> host_steps(const graph::Graph& graph, bool masked) {
 
 class Session {
  public:
-  Session(const Network& network, const Request& request, const Sinks& sinks, std::int64_t images)
+  Session(const Network& network, const Request& request, const Sinks& sinks, const Slice& images)
       : network_(network),
         request_(request),
         sinks_(sinks),
@@ -56,7 +56,7 @@ class Session {
         passes_(request.mc_passes.value_or(1)),
         simulation_(request.config.hardware, network.program.image),
         ledger_(network, request.config, passes_),
-        scoreboard_(network.graph, sinks.predictions, request.mc_passes.has_value()),
+        scoreboard_(network.graph, sinks.predictions, request.mc_passes.has_value(), images.begin),
         tracer_(sinks.traces, network, request, time_jobs(), ledger_.silicon(), images) {}
 
   Results time() {
@@ -72,21 +72,22 @@ class Session {
   Results run(data::DataSet& data) {
     const graph::Graph& graph = network_.graph;
     if (sinks_.outputs != nullptr) {
-      write_array_header(*sinks_.outputs, images_, graph.output_shape().size());
+      write_array_header(*sinks_.outputs, images_.size(), graph.output_shape().size());
     }
     LayerErrors errors(network_);
     simulation_.attach(errors);
-    for (std::int64_t done = 0; done < images_; done += batch_) {
-      if (sinks_.progress) sinks_.progress(done, images_);
+    data.skip(images_.begin);
+    for (std::int64_t first = images_.begin; first < images_.end; first += batch_) {
+      if (sinks_.progress) sinks_.progress(first - images_.begin, images_.size());
       const data::Batch batch =
-          read_images(data, graph, std::min<std::int64_t>(batch_, images_ - done));
+          read_images(data, graph, std::min<std::int64_t>(batch_, images_.end - first));
       if (request_.mc_passes) {
-        score_passes(batch, done, errors);
+        score_passes(batch, first, errors);
       } else {
-        score_once(batch, done, errors);
+        score_once(batch, first, errors);
       }
     }
-    if (sinks_.progress) sinks_.progress(images_, images_);
+    if (sinks_.progress) sinks_.progress(images_.size(), images_.size());
     simulation_.detach(errors);
 
     Results results = finish();
@@ -180,7 +181,7 @@ class Session {
   const Network& network_;
   const Request& request_;
   const Sinks& sinks_;
-  std::int64_t images_;
+  Slice images_;
   std::int32_t batch_;
   std::int32_t passes_;
   platform::Simulation simulation_;
@@ -193,14 +194,15 @@ class Session {
 
 Results simulate(Network& network, const Request& request, const Sinks& sinks) {
   if (request.timing_only) {
-    check_traces(sinks.traces, network, network.program.header.batch);
-    return Session(network, request, sinks, network.program.header.batch).time();
+    const Slice batch{0, network.program.header.batch};
+    check_traces(sinks.traces, network, batch);
+    return Session(network, request, sinks, batch).time();
   }
   const auto images = open_images(network.graph, request);
-  const std::int64_t count = std::min(images->size(), request.limit.value_or(images->size()));
-  check_traces(sinks.traces, network, count);
+  const Slice chosen = chosen_images(*images, request);
+  check_traces(sinks.traces, network, chosen);
   fill_network(network, request);
-  Session session(network, request, sinks, count);
+  Session session(network, request, sinks, chosen);
   // Simulated DRAM holds the image from here on.
   network.program.image = std::vector<std::uint8_t>();
   return session.run(*images);

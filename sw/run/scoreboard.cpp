@@ -25,8 +25,9 @@ float threshold(const graph::Graph& graph) {
 
 }  // namespace
 
-Scoreboard::Scoreboard(const graph::Graph& graph, std::ostream& predictions, bool with_uncertainty)
-    : graph_(graph), predictions_(predictions) {
+Scoreboard::Scoreboard(const graph::Graph& graph, std::ostream& predictions, bool with_uncertainty,
+                       std::int64_t first_index)
+    : graph_(graph), predictions_(predictions), first_index_(first_index) {
   predictions_ << "index,label,prediction,float_prediction";
   if (with_uncertainty) {
     predictions_ << ",confidence,entropy,mutual_information,float_confidence,float_entropy,float_"
@@ -42,7 +43,7 @@ void Scoreboard::add(std::span<const float> scores, std::span<const float> float
   const std::int64_t float_prediction = predict(float_scores, label, float_hits_);
   agreements_ += prediction == float_prediction ? 1 : 0;
   labelled_ = label.has_value();
-  predictions_ << images_++ << ',';
+  predictions_ << first_index_ + images_++ << ',';
   if (label) predictions_ << *label;
   predictions_ << ',' << prediction << ',' << float_prediction;
   if (uncertainty) {

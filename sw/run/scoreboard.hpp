@@ -15,7 +15,8 @@ namespace scdcnn::run {
 class Scoreboard {
  public:
   /// Writes the header of predictions.csv, and later a row for each image.
-  Scoreboard(const graph::Graph& graph, std::ostream& predictions, bool with_uncertainty);
+  Scoreboard(const graph::Graph& graph, std::ostream& predictions, bool with_uncertainty,
+             std::int64_t first_index = 0);
 
   /// The scores are one image's last tensors. Of equal scores, the lower class comes first.
   void add(std::span<const float> scores, std::span<const float> float_scores,
@@ -33,6 +34,7 @@ class Scoreboard {
 
   const graph::Graph& graph_;
   std::ostream& predictions_;
+  std::int64_t first_index_;
   std::int64_t images_ = 0;
   std::int64_t agreements_ = 0;
   bool labelled_ = false;

@@ -31,17 +31,23 @@ std::int32_t find_layer(const Network& network, const std::string& wanted) {
       wanted, layers.size() - 1, nearest(wanted, names)));
 }
 
+Slice traced_images(const TraceRequest& traces, const Slice& images) {
+  if (!traces.images) return images;
+  return {std::max<std::int64_t>(traces.images->begin, images.begin),
+          std::min<std::int64_t>(traces.images->end, images.end)};
+}
+
 traces::TracedNeuron find_neuron(const Network& network, const TraceRequest& traces,
-                                 const NeuronChoice& choice) {
+                                 const NeuronChoice& choice, const Slice& images) {
+  const auto image = static_cast<std::int32_t>(traced_images(traces, images).begin);
   const std::int32_t layer = find_layer(network, choice.layer);
   Shape shape;
   // A concatenation has a command for each part.
   for (const Command& command : network.program.commands) {
     if (command.layer != layer) continue;
     shape = command.output.shape;
-    traces::TracedNeuron neuron{command,
-                                {traces.images.value_or(Range{}).begin, choice.row, choice.column},
-                                choice.channel - command.output_channel};
+    traces::TracedNeuron neuron{
+        command, {image, choice.row, choice.column}, choice.channel - command.output_channel};
     if (choice.row >= shape.height || choice.column >= shape.width ||
         !Range{0, command.shape.channels}.contains(neuron.channel)) {
       continue;
@@ -82,28 +88,27 @@ std::int64_t count_bursts(const JobStatistics& job, const traces::Selection& sel
 
 }  // namespace
 
-void check_traces(const TraceRequest& traces, const Network& network, std::int64_t images) {
+void check_traces(const TraceRequest& traces, const Network& network, const Slice& images) {
   select(traces, network);
-  for (const NeuronChoice& choice : traces.neurons) find_neuron(network, traces, choice);
-  if (traces.images && traces.images->begin >= images) {
-    throw InputError(fmt::format("--trace-images starts at {}, but the run has images 0 to {}",
-                                 traces.images->begin, images - 1));
+  for (const NeuronChoice& choice : traces.neurons) find_neuron(network, traces, choice, images);
+  if (traces.images && traced_images(traces, images).size() <= 0) {
+    throw InputError(fmt::format("--trace-images starts at {}, but the run has images {} to {}",
+                                 traces.images->begin, images.begin, images.end - 1));
   }
 }
 
 Tracer::Tracer(const TraceRequest& traces, const Network& network, const Request& request,
-               platform::Simulation& simulation, const Silicon& silicon, std::int64_t images)
+               platform::Simulation& simulation, const Silicon& silicon, const Slice& images)
     : traces_(traces),
       simulation_(simulation),
       batch_(static_cast<std::int32_t>(network.program.header.batch)) {
   if (!traces.any()) return;
   const config::Config& config = request.config;
   const JobStatistics& job = simulation.statistics();
-  const std::int64_t end =
-      traces.images ? std::min<std::int64_t>(traces.images->end, images) : images;
-  const std::int64_t all_jobs =
-      (ceil_div<std::int64_t>(end, batch_) - traces.images.value_or(Range{}).begin / batch_) *
-      request.mc_passes.value_or(1);
+  const Slice traced = traced_images(traces, images);
+  const std::int64_t all_jobs = (ceil_div<std::int64_t>(traced.end - images.begin, batch_) -
+                                 (traced.begin - images.begin) / batch_) *
+                                request.mc_passes.value_or(1);
   const std::int64_t detailed_jobs = traces.images ? all_jobs : 1;
 
   traces::TraceOptions options{select(traces, network)};
@@ -122,7 +127,7 @@ Tracer::Tracer(const TraceRequest& traces, const Network& network, const Request
         count_bursts(job, options.selection, config.hardware) * detailed_jobs;
     traces::VcdDetail detail{!traces.units.empty() || std::min(bursts, window) <= kMostBursts};
     for (const NeuronChoice& choice : traces.neurons)
-      detail.neurons.push_back(find_neuron(network, traces, choice));
+      detail.neurons.push_back(find_neuron(network, traces, choice, images));
     vcd_.emplace(*traces.vcd, config.hardware, options, std::move(detail));
   }
   if (traces.power != nullptr) {

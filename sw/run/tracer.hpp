@@ -16,13 +16,13 @@ namespace scdcnn::run {
 
 /// Throws InputError for a layer, neuron or image that a run of `images` lacks. It needs only
 /// shapes.
-void check_traces(const TraceRequest& traces, const Network& network, std::int64_t images);
+void check_traces(const TraceRequest& traces, const Network& network, const Slice& images);
 
 class Tracer {
  public:
   /// The simulation's latest job must be a full batch, which sizes the steps of power.
   Tracer(const TraceRequest& traces, const Network& network, const Request& request,
-         platform::Simulation& simulation, const Silicon& silicon, std::int64_t images);
+         platform::Simulation& simulation, const Silicon& silicon, const Slice& images);
 
   void before_job(std::int64_t first_image);
   void after_job();
