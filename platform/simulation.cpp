@@ -19,7 +19,7 @@ void require_success(scdcnn_error error) {
 }  // namespace
 
 Simulation::Simulation(const Hardware& hardware, std::span<const std::uint8_t> image,
-                       const Links::Maker& make_link) {
+                       const Links::Maker& make_link, const Technology& technology) {
   if (image.size() < sizeof header_) require_success(SCDCNN_ERROR_IMAGE);
   std::memcpy(&header_, image.data(), sizeof header_);
 
@@ -38,8 +38,8 @@ Simulation::Simulation(const Hardware& hardware, std::span<const std::uint8_t> i
                      ", but this network's memory needs " + std::to_string(bits));
   }
 
-  system_ =
-      std::make_unique<System>("system", hardware, static_cast<Bytes>(end - kDramBase), make_link);
+  system_ = std::make_unique<System>("system", hardware, static_cast<Bytes>(end - kDramBase),
+                                     make_link, technology);
   Host& host = system_->host;
   host.execute([&] {
     scdcnn_reset(host.device());
@@ -72,6 +72,10 @@ std::vector<float> Simulation::run(std::span<const float> inputs, std::int64_t f
 void Simulation::time(std::int32_t images, std::int32_t pass) {
   system_->accelerator.set_timing_only(true);
   system_->host.execute([&] { run_job(static_cast<std::uint64_t>(images), 0, pass); });
+}
+
+void Simulation::assume_rates(const std::vector<ToggleRates>& rates) {
+  system_->accelerator.assume_rates(rates);
 }
 
 void Simulation::run_job(std::uint64_t images, std::int64_t first_image, std::int32_t pass) {

@@ -23,7 +23,8 @@ class Simulation {
  public:
   /// For timing alone, `image` may end after its commands.
   Simulation(const Hardware& hardware, std::span<const std::uint8_t> image,
-             const std::function<std::unique_ptr<Link>(const char*)>& make_link = {});
+             const std::function<std::unique_ptr<Link>(const char*)>& make_link = {},
+             const Technology& technology = default_technology());
   ~Simulation();
 
   /// Runs one job on whole HWC images, and returns their output tensors.
@@ -31,6 +32,8 @@ class Simulation {
                          std::int32_t pass = 0);
   /// Runs one job with no data.
   void time(std::int32_t images, std::int32_t pass = 0);
+  /// The toggle rates of such jobs, for each command in turn, in place of kAssumedRates.
+  void assume_rates(const std::vector<ToggleRates>& rates);
   /// Of the latest job.
   const JobStatistics& statistics() const;
   const DramStatistics& dram_statistics() const { return dram_statistics_; }

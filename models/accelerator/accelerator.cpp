@@ -57,6 +57,9 @@ Accelerator::Accelerator(const sc_core::sc_module_name& name, const Hardware& ha
 Accelerator::~Accelerator() = default;
 
 void Accelerator::set_timing_only(bool timing_only) { units_->context.timing_only = timing_only; }
+void Accelerator::assume_rates(const std::vector<ToggleRates>& rates) {
+  units_->context.monitor.assume(rates);
+}
 void Accelerator::attach(Observer& observer) { units_->context.monitor.attach(observer); }
 void Accelerator::detach(Observer& observer) { units_->context.monitor.detach(observer); }
 const JobStatistics& Accelerator::statistics() const { return units_->context.monitor.job(); }

@@ -31,6 +31,8 @@ class Accelerator : public sc_core::sc_module {
 
   /// Makes the next jobs take their usual cycles without copying or computing any tensor.
   void set_timing_only(bool timing_only);
+  /// The toggle rates of such jobs, for each command in turn, in place of kAssumedRates.
+  void assume_rates(const std::vector<ToggleRates>& rates);
   /// The observer must stay alive until it is detached or the simulation ends.
   void attach(Observer& observer);
   void detach(Observer& observer);

@@ -18,7 +18,7 @@ void CounterArray::sample_toggles(const Neurons& neurons) {
   const std::int64_t words = ceil_div(neurons.lanes.format().clocks(), kWordClocks);
   sampler_.visit(neurons.box, [&](const Sampler::Sample& sample) {
     const auto count = [&](Probe probe, const Toggles& toggles) {
-      context_.monitor.sample(probe, sample.weight * toggles.changes,
+      context_.monitor.sample(probe, sample.pixel.image, sample.weight * toggles.changes,
                               sample.weight * toggles.chances);
     };
     const LaneToggles found = count_toggles(neurons, sample.pixel, sample.channel, sample.lane,

@@ -2,6 +2,26 @@
 
 namespace scdcnn {
 
+ToggleRates toggle_rates(const ToggleCounts* images, std::size_t count,
+                         const ToggleRates& otherwise) {
+  ToggleRates rates = otherwise;
+  for (std::size_t probe = 0; probe < rates.size(); ++probe) {
+    std::int64_t hits = 0;
+    std::int64_t chances = 0;
+    for (std::size_t image = 0; image < count; ++image) {
+      hits += images[image].hits[probe];
+      chances += images[image].chances[probe];
+    }
+    if (chances == 0) continue;
+    const double share = static_cast<double>(hits) / static_cast<double>(chances);
+    // Values follow each other independently, so a bit that is set with chance p changes with
+    // chance 2p(1 - p).
+    const bool counts_ones = static_cast<Probe>(probe) == Probe::kValues;
+    rates[probe] = counts_ones ? 2 * share * (1 - share) : share;
+  }
+  return rates;
+}
+
 void Monitor::detach(Observer& observer) { std::erase(observers_, &observer); }
 
 void Monitor::start_job(Cycles time, std::int32_t images) {
@@ -11,15 +31,9 @@ void Monitor::start_job(Cycles time, std::int32_t images) {
 }
 
 void Monitor::end_command(Cycles time) {
-  for (std::size_t probe = 0; probe < samples_.size(); ++probe) {
-    const Samples& samples = samples_[probe];
-    if (samples.chances == 0) continue;
-    const double share = static_cast<double>(samples.hits) / static_cast<double>(samples.chances);
-    // Values follow each other independently, so a bit that is set with chance p changes with 2p(1
-    // - p).
-    const bool counts_ones = static_cast<Probe>(probe) == Probe::kValues;
-    command_.rates[probe] = counts_ones ? 2 * share * (1 - share) : share;
-  }
+  const std::size_t index = job_.commands.size();
+  command_.rates = toggle_rates(command_.counts.data(), command_.counts.size(),
+                                index < assumed_.size() ? assumed_[index] : kAssumedRates);
   for (Work& work : work_) {
     const double rate = command_.rates[static_cast<std::size_t>(work.probe)];
     work.activity.toggles = work.activity.toggles * technology_.of(work.block).toggles(rate);
@@ -32,7 +46,6 @@ void Monitor::end_command(Cycles time) {
   job_.cycles += command_.cycles;
   job_.commands.push_back(command_);
   command_ = {};
-  samples_ = {};
   work_.clear();
   tell([time](Observer& observer) { observer.settled(time); });
 }
@@ -52,10 +65,11 @@ void Monitor::work(Unit unit, const Interval& time, const Activity& activity) {
   work_.push_back({unit, time, activity, Probe::kRandomNumbers});
 }
 
-void Monitor::sample(Probe probe, std::int64_t hits, std::int64_t chances) {
-  Samples& samples = samples_[static_cast<std::size_t>(probe)];
-  samples.hits += hits;
-  samples.chances += chances;
+void Monitor::sample(Probe probe, std::int32_t image, std::int64_t hits, std::int64_t chances) {
+  command_.counts.resize(static_cast<std::size_t>(job_.images));
+  ToggleCounts& counts = command_.counts[static_cast<std::size_t>(image)];
+  counts.hits[static_cast<std::size_t>(probe)] += hits;
+  counts.chances[static_cast<std::size_t>(probe)] += chances;
 }
 
 }  // namespace scdcnn

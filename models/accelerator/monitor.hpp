@@ -11,6 +11,17 @@
 
 namespace scdcnn {
 
+/// What the probes sampled. The counts of several images add up, whichever jobs they were in.
+struct ToggleCounts {
+  /// Toggles, or set bits for Probe::kValues.
+  std::array<std::int64_t, kProbeNames.size()> hits{};
+  std::array<std::int64_t, kProbeNames.size()> chances{};
+};
+
+/// The rates of a command whose job had these images. A probe without samples has `otherwise`.
+ToggleRates toggle_rates(const ToggleCounts* images, std::size_t count,
+                         const ToggleRates& otherwise = kAssumedRates);
+
 struct CommandStatistics {
   std::int32_t layer = 0;
   /// From the start of its fetch to the end of its last store.
@@ -25,6 +36,8 @@ struct CommandStatistics {
   /// Clocks of lanes that carried a product.
   std::int64_t lane_clocks = 0;
   ToggleRates rates = kAssumedRates;
+  /// For each image. Empty in a job with no data.
+  std::vector<ToggleCounts> counts;
   PerUnit<Activity> activity;
 };
 
@@ -53,8 +66,9 @@ class Monitor {
   void logic(Unit unit, const Interval& time, const Logic& cell_clocks, Probe probe);
   /// Activity that does not depend on the data.
   void work(Unit unit, const Interval& time, const Activity& activity);
-  /// Hits are toggles, or set bits for Probe::kValues.
-  void sample(Probe probe, std::int64_t hits, std::int64_t chances);
+  void sample(Probe probe, std::int32_t image, std::int64_t hits, std::int64_t chances);
+  /// For each command, the rates that hold where nothing is sampled.
+  void assume(const std::vector<ToggleRates>& rates) { assumed_ = rates; }
 
   CommandStatistics& command() { return command_; }
   const JobStatistics& job() const { return job_; }
@@ -67,15 +81,11 @@ class Monitor {
     Probe probe;
     Block block = Block::kControl;
   };
-  struct Samples {
-    std::int64_t hits = 0;
-    std::int64_t chances = 0;
-  };
 
   Technology technology_;
   std::vector<Observer*> observers_;
   std::vector<Work> work_;
-  std::array<Samples, kProbeNames.size()> samples_{};
+  std::vector<ToggleRates> assumed_;
   CommandStatistics command_;
   JobStatistics job_;
   Cycles job_start_ = 0;

@@ -23,7 +23,7 @@ void OutputCounters::write(const TileSlot& slot, const TileData& data, const Val
   sampler_.visit(box, [&](const Sampler::Sample& sample) {
     const auto code = static_cast<std::uint32_t>(output.value(sample.pixel, sample.channel) >>
                                                  output.format.shift());
-    context_.monitor.sample(Probe::kValues,
+    context_.monitor.sample(Probe::kValues, sample.pixel.image,
                             sample.weight * std::popcount(code & ((1U << output.format.bits) - 1)),
                             sample.weight * output.format.bits);
   });

@@ -74,21 +74,30 @@ Network plan_network(const Request& request) {
   return network;
 }
 
+CalibrationImages::CalibrationImages(const graph::Graph& graph, const Request& request)
+    : graph_(graph),
+      images_(open_calibration(graph, request)),
+      count_(std::min(wanted_calibration_images(graph), images_->size())) {}
+
+std::vector<float> CalibrationImages::next() {
+  // Spaced out, because a data set may be sorted by class.
+  if (std::exchange(started_, true)) images_->skip(images_->size() / count_ - 1);
+  return read_images(*images_, graph_, 1).pixels;
+}
+
 void fill_network(Network& network, const Request& request) {
   const graph::Graph& graph = network.graph;
-  const auto images = open_calibration(graph, request);
-  const std::int64_t count = std::min(wanted_calibration_images(graph), images->size());
+  CalibrationImages images(graph, request);
+  const std::int64_t count = images.count();
   const std::int64_t kept = compiler::images_to_keep(network.program, graph);
   compiler::Calibration calibration(graph);
   for (std::int64_t index = 0; index < count; ++index) {
-    // Spaced out, because a data set may be sorted by class.
-    if (index != 0) images->skip(images->size() / count - 1);
-    const std::vector<float> image = read_images(*images, graph, 1).pixels;
+    const std::vector<float> image = images.next();
     calibration.add(image);
     if (index * kept % count < kept) calibration.keep(image);
   }
   compiler::fill(network.program, graph, calibration);
-  network.calibration_source = images->source();
+  network.calibration_source = images.source();
   network.calibration_images = count;
   network.calibrated_bounds.clear();
   for (graph::NodeId node = 0; node < graph.nodes.size(); ++node) {

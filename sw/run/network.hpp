@@ -30,8 +30,24 @@ graph::Graph load_graph(const Request& request);
 /// Loads the graph and fixes the commands.
 Network plan_network(const Request& request);
 
-/// Calibrates on evenly spaced images of the calibration data, else of the data's training split,
-/// else of the data itself, and writes the program image.
+/// Evenly spaced images of the calibration data, else of the data's training split, else of the
+/// data itself.
+class CalibrationImages {
+ public:
+  CalibrationImages(const graph::Graph& graph, const Request& request);
+
+  std::int64_t count() const { return count_; }
+  std::string source() const { return images_->source(); }
+  std::vector<float> next();
+
+ private:
+  const graph::Graph& graph_;
+  std::unique_ptr<data::DataSet> images_;
+  std::int64_t count_;
+  bool started_ = false;
+};
+
+/// Calibrates on those images, and writes the program image.
 void fill_network(Network& network, const Request& request);
 
 /// The images to run. Labels are read only for a trained network.

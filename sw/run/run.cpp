@@ -54,7 +54,7 @@ class Session {
         images_(images),
         batch_(static_cast<std::int32_t>(network.program.header.batch)),
         passes_(request.mc_passes.value_or(1)),
-        simulation_(request.config.hardware, network.program.image),
+        simulation_(request.config.hardware, network.program.image, {}, request.config.technology),
         ledger_(network, request.config, passes_),
         scoreboard_(network.graph, sinks.predictions, request.mc_passes.has_value(), images.begin),
         tracer_(sinks.traces, network, request, time_jobs(), ledger_.silicon(), images) {}
@@ -121,6 +121,7 @@ class Session {
 
   void end_job() {
     ledger_.add(simulation_.statistics());
+    if (sinks_.job) sinks_.job(simulation_.statistics());
     tracer_.after_job();
   }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <ostream>
 
+#include "scdcnn/accelerator/monitor.hpp"
 #include "scdcnn/run/network.hpp"
 #include "scdcnn/run/request.hpp"
 #include "scdcnn/run/results.hpp"
@@ -19,6 +20,8 @@ struct Sinks {
   TraceRequest traces{};
   /// Called before the first job and after each, with the images done and the total.
   std::function<void(std::int64_t, std::int64_t)> progress{};
+  /// Called after each job that counts towards the energy.
+  std::function<void(const JobStatistics&)> job{};
 };
 
 /// Fills the network, unless the request is for timing only, and simulates it. SystemC elaborates
