@@ -8,6 +8,8 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(Spng REQUIRED IMPORTED_TARGET spng)
 pkg_check_modules(TurboJpeg REQUIRED IMPORTED_TARGET libturbojpeg)
 pkg_check_modules(Zimg REQUIRED IMPORTED_TARGET zimg)
+pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
+find_package(cereal REQUIRED)
 
 # Only the trainer needs LibTorch, which is not built for the sanitizers.
 if(NOT SCDCNN_SANITIZE)

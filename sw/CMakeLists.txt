@@ -24,6 +24,12 @@ scdcnn_part(run PUBLIC scdcnn::config scdcnn::data scdcnn::platform
 scdcnn_part(report PUBLIC scdcnn::run PRIVATE Boost::json fmt::fmt)
 target_compile_definitions(scdcnn_report PUBLIC SCDCNN_VERSION="${PROJECT_VERSION}")
 
+# Its time goes to the workers, so it is built for a short compilation.
+scdcnn_part(explore PUBLIC scdcnn::report scdcnn::files
+  PRIVATE scdcnn::import Boost::json cereal::cereal fmt::fmt PkgConfig::XxHash ZLIB::ZLIB)
+set_target_properties(scdcnn_explore PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(scdcnn_explore PRIVATE -O1)
+
 scdcnn_part(plot PRIVATE fmt::fmt)
 
 scdcnn_part(block PUBLIC scdcnn::report PRIVATE scdcnn::plot Boost::headers fmt::fmt)

@@ -12,8 +12,12 @@
 namespace scdcnn::import {
 namespace {
 
+bool is_topology(const std::filesystem::path& file) {
+  return boost::iequals(file.extension().string(), ".csv");
+}
+
 graph::Graph read_network(const std::filesystem::path& file, const Options& options) {
-  const bool topology = boost::iequals(file.extension().string(), ".csv");
+  const bool topology = is_topology(file);
   const bool from_file = options.weights == Weights::kFromFile;
   graph::Graph graph =
       topology ? read_topology(file) : translate(read_onnx(file), from_file, options.keep_dropout);
@@ -32,6 +36,16 @@ graph::Graph load_network(const std::filesystem::path& file, const Options& opti
   } catch (const std::bad_alloc&) {
     refuse("{}: the network needs more memory than this process may use", file.string());
   }
+}
+
+std::vector<std::filesystem::path> network_files(const std::filesystem::path& file) {
+  std::vector files{file};
+  if (is_topology(file)) return files;
+  for (const std::string& name :
+       within(file.string(), [&] { return read_onnx(file).data_files; })) {
+    files.push_back(file.parent_path() / name);
+  }
+  return files;
 }
 
 }  // namespace scdcnn::import

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <vector>
 
 #include "scdcnn/graph/graph.hpp"
 
@@ -27,5 +28,8 @@ struct Options {
 /// any other. Throws InputError, naming the file and the node, for whatever cannot run exactly as
 /// written.
 graph::Graph load_network(const std::filesystem::path& file, const Options& options = {});
+
+/// The file, and then those that hold its external data. Throws as load_network does.
+std::vector<std::filesystem::path> network_files(const std::filesystem::path& file);
 
 }  // namespace scdcnn::import

@@ -108,6 +108,8 @@ class ProtoReader {
     return graph;
   }
 
+  const std::set<std::string>& data_files() const { return data_files_; }
+
  private:
   OnnxNode read_node(onnx::NodeProto& proto) {
     OnnxNode node;
@@ -175,6 +177,7 @@ class ProtoReader {
       std::map<std::string, std::string> entries;
       for (const auto& entry : proto.external_data()) entries[entry.key()] = entry.value();
       external = read_external_data(file_, entries, bytes);
+      data_files_.insert(entries.at("location"));
     }
     const std::string& raw = external.empty() ? proto.raw_data() : external;
     if (raw.empty() ? listed.size() != count : std::ssize(raw) != bytes) {
@@ -196,6 +199,7 @@ class ProtoReader {
   }
 
   std::filesystem::path file_;
+  std::set<std::string> data_files_;
   ConstantBudget budget_;
   std::int64_t nodes_ = 0;
 };
@@ -222,7 +226,9 @@ OnnxModel read_onnx(const std::filesystem::path& file) {
     model.trained_for_circuits |=
         entry.key() == graph::kTrainedForCircuitsKey && entry.value() == "1";
   }
-  model.graph = ProtoReader(file).read_graph(*proto.mutable_graph());
+  ProtoReader reader(file);
+  model.graph = reader.read_graph(*proto.mutable_graph());
+  model.data_files = reader.data_files();
   return model;
 }
 

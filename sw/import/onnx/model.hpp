@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -53,6 +54,8 @@ struct OnnxModel {
   /// Of the default domain.
   std::int64_t opset = 0;
   bool trained_for_circuits = false;
+  /// Those that hold its external data, relative to the model's folder.
+  std::set<std::string> data_files;
 };
 
 OnnxModel read_onnx(const std::filesystem::path& file);

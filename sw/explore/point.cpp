@@ -1,0 +1,164 @@
+#include "scdcnn/explore/point.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <sstream>
+
+#include "scdcnn/common/input_error.hpp"
+#include "scdcnn/config/keys.hpp"
+#include "scdcnn/explore/digest.hpp"
+#include "scdcnn/platform/simulation.hpp"
+#include "scdcnn/run/ledger.hpp"
+#include "scdcnn/run/run.hpp"
+
+namespace scdcnn::explore {
+namespace {
+
+std::string digest_point(const Point& point, bool with_structure) {
+  Digest digest;
+  digest.add(point.workload->digest());
+  for (const auto& key : config::keys()) {
+    if (!with_structure && key.effect == config::Effect::kStructural) continue;
+    std::visit([&](const auto& value) { digest.add(fmt::format("{}", value)); },
+               key.get(point.config));
+  }
+  for (const auto& [layer, values] : point.config.layers) {
+    for (const auto& [key, value] : values) digest.add(layer).add(key).add(value);
+  }
+  return digest.text();
+}
+
+void plan(run::Network& network, const config::Config& config, std::uint64_t seed) {
+  network.program = compiler::plan(network.graph, config.compiler_settings(), seed);
+}
+
+/// The point's own structure may be slow to simulate, or unable to run at all.
+void plan_on_a_plain_structure(run::Network& network, run::Request& request) {
+  config::Config& config = request.config;
+  config.hardware = {};
+  config.hardware.bus.address_bits = 64;
+  config.batch = config::Config().batch;
+  try {
+    plan(network, config, request.seed);
+  } catch (const InputError&) {
+    // One neuron may not fit. Any other fault comes again.
+    config.hardware.scratchpad.kib = 1 << 20;
+    plan(network, config, request.seed);
+  }
+}
+
+std::vector<Prediction> read_predictions(std::istream& table) {
+  std::vector<Prediction> predictions;
+  std::string cell;
+  const auto next = [&](char end) -> const std::string& {
+    std::getline(table, cell, end);
+    return cell;
+  };
+  for (next('\n'); !next(',').empty() && table;) {
+    Prediction& prediction = predictions.emplace_back();
+    if (!next(',').empty()) prediction.label = std::stoi(cell);
+    prediction.own = std::stoi(next(','));
+    prediction.reference = std::stoi(next('\n'));
+  }
+  return predictions;
+}
+
+/// For each command, the mean rates of `jobs` jobs of `images`, from image `first` on. Energy is
+/// linear in the rates, so one job at the mean stands for them all.
+std::vector<ToggleRates> mean_rates(const RunCounts& counts, std::size_t first, std::size_t jobs,
+                                    std::size_t images) {
+  std::vector<ToggleRates> means(counts.size());
+  for (std::size_t command = 0; command < counts.size(); ++command) {
+    for (std::size_t job = 0; job < jobs; ++job) {
+      const ToggleRates rates = toggle_rates(&counts[command][first + job * images], images);
+      for (std::size_t probe = 0; probe < rates.size(); ++probe) {
+        means[command][probe] += rates[probe] / static_cast<double>(jobs);
+      }
+    }
+  }
+  return means;
+}
+
+run::Results replay(const run::Network& network, const config::Config& config,
+                    const RunCounts& counts) {
+  platform::Simulation simulation(config.hardware, network.program.image, {}, config.technology);
+  run::Ledger ledger(network, config);
+  simulation.time(1);
+  ledger.set_latency(simulation.statistics());
+
+  const auto add_jobs = [&](std::size_t first, std::size_t jobs, std::size_t images) {
+    simulation.assume_rates(mean_rates(counts, first, jobs, images));
+    simulation.time(static_cast<std::int32_t>(images));
+    for (std::size_t job = 0; job < jobs; ++job) ledger.add(simulation.statistics());
+  };
+  const std::size_t batch = network.program.header.batch;
+  const std::size_t images = counts.empty() ? batch : counts.front().size();
+  add_jobs(0, images / batch, batch);
+  ledger.set_throughput(simulation.statistics());
+  if (const std::size_t rest = images % batch; rest != 0) add_jobs(images - rest, 1, rest);
+  return ledger.results();
+}
+
+}  // namespace
+
+std::string Point::evaluation_key() const { return digest_point(*this, false); }
+std::string Point::key() const { return digest_point(*this, true); }
+
+BitTrueRun run_bit_true(const Point& point) {
+  run::Request request = point.workload->request();
+  request.config = point.config;
+  run::Network network;
+  network.graph = point.workload->take_graph();
+  plan_on_a_plain_structure(network, request);
+
+  BitTrueRun found{{}, RunCounts(network.program.commands.size())};
+  std::stringstream predictions;
+  std::ostringstream outputs;
+  run::Sinks sinks{predictions};
+  if (point.workload->keeps_outputs()) sinks.outputs = &outputs;
+  sinks.job = [&](const JobStatistics& job) {
+    for (std::size_t command = 0; command < job.commands.size(); ++command) {
+      const std::vector<ToggleCounts>& counts = job.commands[command].counts;
+      found.counts[command].insert(found.counts[command].end(), counts.begin(), counts.end());
+    }
+  };
+  const run::Results results = run::simulate(network, request, sinks);
+  point.workload->check_images(network.graph);
+
+  Evaluation& evaluation = found.evaluation;
+  evaluation.predictions = read_predictions(predictions);
+  if (sinks.outputs != nullptr) {
+    evaluation.outputs.resize(
+        static_cast<std::size_t>(results.images * network.graph.output_shape().size()));
+    const std::size_t bytes = evaluation.outputs.size() * sizeof(float);
+    std::memcpy(evaluation.outputs.data(), std::to_address(outputs.view().end()) - bytes, bytes);
+  }
+  evaluation.accuracy = results.accuracy;
+  for (const run::LayerResult& layer : results.layers) {
+    evaluation.layer_errors.push_back(layer.error.value_or(run::LayerError{}));
+  }
+  evaluation.uncalibrated_node = results.uncalibrated_node;
+  return found;
+}
+
+Costs find_costs(const Point& point, const RunCounts& counts) {
+  run::Network network;
+  network.graph = point.workload->take_graph();
+  plan(network, point.config, point.workload->request().seed);
+  const run::Results results = replay(network, point.config, counts);
+
+  const Hardware& hardware = point.config.hardware;
+  Costs costs{results.latency_cycles,
+              hardware.seconds(static_cast<double>(results.latency_cycles)),
+              results.batch / hardware.seconds(static_cast<double>(results.batch_cycles)),
+              run::total(results.joules),
+              run::total(results.silicon.area_um2) * 1e-6,
+              {}};
+  for (const run::LayerResult& layer : results.layers) {
+    costs.layers.push_back({layer.name, layer.cycles, layer.joules});
+  }
+  return costs;
+}
+
+}  // namespace scdcnn::explore

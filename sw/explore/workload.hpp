@@ -1,0 +1,39 @@
+// A network with its images, loaded and checked once for all the points that run it.
+#pragma once
+
+#include <string>
+
+#include "scdcnn/graph/graph.hpp"
+#include "scdcnn/run/request.hpp"
+
+namespace scdcnn::explore {
+
+class Workload {
+ public:
+  /// Reads the network and every image, and throws InputError for any fault in them. It starts no
+  /// thread. The request's configuration is not used, and it must not ask for masked passes.
+  explicit Workload(run::Request request, bool keeps_outputs = false);
+
+  const run::Request& request() const { return request_; }
+  const graph::Graph& graph() const { return graph_; }
+  /// For a worker, whose copy of the graph is its own.
+  graph::Graph take_graph() { return std::move(graph_); }
+  bool keeps_outputs() const { return keeps_outputs_; }
+  /// Whether its points will have an accuracy.
+  bool labelled() const { return labelled_; }
+  /// Of all that a result depends on but the configuration: the program, the network's files, the
+  /// seed, and the images and labels as the network gets them. No path is part of it.
+  const std::string& digest() const { return digest_; }
+  /// Reads the images again, and throws InputError if they have changed.
+  void check_images(const graph::Graph& graph) const;
+
+ private:
+  run::Request request_;
+  bool keeps_outputs_;
+  graph::Graph graph_;
+  bool labelled_ = false;
+  std::string images_digest_;
+  std::string digest_;
+};
+
+}  // namespace scdcnn::explore
