@@ -7,6 +7,8 @@
 #include <cmath>
 
 #include "scdcnn/config/keys.hpp"
+#include "scdcnn/report/bottleneck.hpp"
+#include "scdcnn/report/confidence.hpp"
 
 namespace scdcnn::report {
 namespace {
@@ -85,7 +87,8 @@ json::array decimals(const std::vector<float>& numbers) {
 }
 
 template <class Names, class Numbers>
-json::object named(const Names& names, const Numbers& numbers, double factor = 1) {
+json::object named(const Names& names, const Numbers& numbers,
+                   typename Numbers::value_type factor = 1) {
   json::object object;
   for (std::size_t index = 0; index < names.size(); ++index) {
     object[names[index]] = numbers[index] * factor;
@@ -112,13 +115,23 @@ json::object provenance(const run::Request& request, const run::Network& network
   return object;
 }
 
-json::value accuracy(const std::optional<run::Accuracy>& found) {
+json::value accuracy(const std::optional<run::Accuracy>& found, std::int64_t images) {
   if (!found) return nullptr;
-  return json::object{{"top1", or_null(found->top1)},
-                      {"top5", or_null(found->top5)},
-                      {"float_top1", or_null(found->float_top1)},
-                      {"float_top5", or_null(found->float_top5)},
-                      {"agreement", found->agreement}};
+  json::object shares;
+  json::object intervals;
+  for (const auto& [name, share] : {std::pair("top1", found->top1),
+                                    {"top5", found->top5},
+                                    {"float_top1", found->float_top1},
+                                    {"float_top5", found->float_top5},
+                                    {"agreement", found->agreement}}) {
+    shares[name] = or_null(share);
+    intervals[name] = nullptr;
+    if (!share) continue;
+    const ConfidenceInterval interval = wilson_interval(*share, images);
+    intervals[name] = json::array{interval.low, interval.high};
+  }
+  shares["intervals"] = intervals;
+  return shares;
 }
 
 json::value mc_dropout(const run::Request& request, const run::Results& results) {
@@ -149,7 +162,7 @@ json::object memory(const Hardware& hardware, const run::Results& results) {
           {"row_conflicts", count(results.dram.row_conflicts)}};
 }
 
-json::object layer_row(const run::LayerResult& layer) {
+json::object layer_row(const run::LayerResult& layer, const CyclesByCause& causes) {
   const auto& error = layer.error;
   const auto unless_zero = [](std::int32_t bits) {
     return bits != 0 ? json::value(bits) : json::value();
@@ -164,9 +177,12 @@ json::object layer_row(const run::LayerResult& layer) {
       {"macs", layer.macs},
       {"cycles", layer.cycles},
       {"stalls", layer.stalls},
+      {"cycles_by_cause", named(kCauseNames, causes)},
+      {"mean_cycles", layer.mean_cycles},
       {"utilisation", layer.utilisation},
       {"bytes", layer.bytes},
       {"energy", layer.joules},
+      {"energy_components", named(kUnitNames, layer.unit_joules)},
       {"error", error ? json::value(error->total) : json::value()},
       {"own_error", error ? json::value(error->own) : json::value()},
       {"toggle_rates", named(kProbeNames, layer.rates)}};
@@ -191,7 +207,7 @@ std::string report_json(const run::Request& request, const run::Network& network
   report["timing_only"] = request.timing_only;
   report["data"] = request.timing_only ? json::value() : json::value(results.data_source);
   report["images"] = results.images;
-  report["accuracy"] = accuracy(results.accuracy);
+  report["accuracy"] = accuracy(results.accuracy, results.images);
   report["mc_dropout"] = mc_dropout(request, results);
   report["latency"] = json::object{
       {"cycles_per_image", results.latency_cycles},
@@ -199,6 +215,10 @@ std::string report_json(const run::Request& request, const run::Network& network
   report["throughput"] = json::object{{"images_per_second", results.batch / batch_seconds},
                                       {"batch", results.batch},
                                       {"cycles_per_batch", results.batch_cycles}};
+  const Bottleneck bottleneck = find_bottleneck(request, network.program, results);
+  report["bottleneck"] = json::object{{"cause", bottleneck.cause},
+                                      {"keys", json::value_from(bottleneck.keys)},
+                                      {"text", bottleneck.text}};
   report["memory"] = memory(hardware, results);
   report["energy"] = json::object{{"joules_per_image", run::total(results.joules)},
                                   {"leakage_joules_per_image", results.leakage_joules},
@@ -211,7 +231,9 @@ std::string report_json(const run::Request& request, const run::Network& network
   report["uncalibrated_node"] = or_null(results.uncalibrated_node);
   report["host_float_steps"] = json::value_from(results.host_steps);
   json::array& layers = report["layers"].emplace_array();
-  for (const run::LayerResult& layer : results.layers) layers.push_back(layer_row(layer));
+  for (std::size_t index = 0; index < results.layers.size(); ++index) {
+    layers.push_back(layer_row(results.layers[index], bottleneck.layers[index]));
+  }
   report["files"] = json::value_from(files);
   report["config"] = resolved(request.config);
   return document(report);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "scdcnn/config/keys.hpp"
+#include "scdcnn/report/bottleneck.hpp"
+#include "scdcnn/report/confidence.hpp"
 #include "scdcnn/report/text.hpp"
 #include "scdcnn/schedule/timing.hpp"
 
@@ -49,9 +51,12 @@ std::string accuracy_line(const run::Request& request, const run::Network& netwo
                        percent(found.agreement));
   }
   const bool binary = std::ranges::all_of(results.layers, &run::LayerResult::operand_bits);
-  return fmt::format("{0} top-1 {1}, float top-1 {2}, agreement {3}, {0} top-5 {4}",
-                     binary ? "binary" : "SC", percent(*found.top1), percent(*found.float_top1),
-                     percent(found.agreement), percent(*found.top5));
+  const ConfidenceInterval interval = wilson_interval(*found.top1, results.images);
+  return fmt::format(
+      "{0} top-1 {1} (95 % interval {5:.1f} to {6:.1f}), float top-1 {2}, agreement {3}, {0} top-5 "
+      "{4}",
+      binary ? "binary" : "SC", percent(*found.top1), percent(*found.float_top1),
+      percent(found.agreement), percent(*found.top5), 100 * interval.low, 100 * interval.high);
 }
 
 std::string dropout_line(std::int32_t passes, const run::Results& results) {
@@ -107,6 +112,7 @@ std::string run_summary(const run::Request& request, const run::Network& network
         fmt::format("{} an image ({} cycles at {} MHz)",
                     quantity(hardware.seconds(static_cast<double>(results.latency_cycles)), "s"),
                     grouped(results.latency_cycles), hardware.clock_mhz)},
+       {"bottleneck", find_bottleneck(request, network.program, results).text},
        {"throughput",
         fmt::format("{:.{}f} images/s in batches of {}", rate, rate < 100 ? 2 : 0, results.batch)},
        {"memory", memory_line(hardware.memory, results)},

@@ -62,7 +62,9 @@ void Ledger::add(const JobStatistics& job) {
       sums_.leakage_joules += leakage;
       sums_.joules[unit] += joules;
       layer.joules += joules;
+      layer.unit_joules[unit] += joules;
     }
+    layer.mean_cycles += static_cast<double>(command.cycles);
     for (std::size_t probe = 0; probe < layer.rates.size(); ++probe) {
       layer.rates[probe] += command.rates[probe] * job.images;
     }
@@ -89,6 +91,8 @@ Results Ledger::results() const {
   results.leakage_joules /= images;
   for (std::size_t index = 0; index < results.layers.size(); ++index) {
     results.layers[index].joules /= images;
+    for (double& joules : results.layers[index].unit_joules) joules /= images;
+    results.layers[index].mean_cycles /= images;
     for (double& rate : results.layers[index].rates) rate /= rate_weights_[index];
   }
   return results;

@@ -66,6 +66,8 @@ struct LayerResult {
   Bytes bytes = 0;
   /// These are means over the run.
   double joules = 0;
+  PerUnit<double> unit_joules;
+  double mean_cycles = 0;
   ToggleRates rates{};
   std::optional<LayerError> error;
 

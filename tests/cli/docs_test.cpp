@@ -37,8 +37,8 @@ TEST(Docs, EveryOptionAndEveryFieldOfTheReportIsDescribed) {
     }
   }
   const Finished run = run_file({}, "--timing-only");
-  for (const char* part :
-       {"", "/latency", "/throughput", "/memory", "/energy", "/area", "/work", "/layers/0"}) {
+  for (const char* part : {"", "/latency", "/throughput", "/bottleneck", "/memory", "/energy",
+                           "/area", "/work", "/layers/0"}) {
     for (const auto& field : run.report.at_pointer(part).as_object()) {
       const std::string key(field.key());
       EXPECT_THAT(text, testing::ContainsRegex("[`.]" + key + "[`.]")) << key;

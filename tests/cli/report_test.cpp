@@ -1,4 +1,7 @@
 // The files that a run and a compilation write.
+#include <fmt/core.h>
+
+#include <cmath>
 #include <numeric>
 #include <span>
 
@@ -65,6 +68,33 @@ TEST(Report, HoldsTheContractAndAddsUp) {
   EXPECT_EQ(run["/accuracy/agreement"], share_equal(2, 3));
   EXPECT_LT(run["/accuracy/agreement"], 1);
   EXPECT_GT(run["/accuracy/top5"], run["/accuracy/top1"]);
+}
+
+TEST(Report, AnIntervalEndsWhereTheScoreTestWouldReject) {
+  const Finished run = run_file({}, "--limit 40 stream_length=8 value_bits=2");
+  for (const std::string name : {"top1", "top5", "float_top1", "agreement"}) {
+    const double share = run["/accuracy/" + name];
+    for (const auto& [end, sign] : {std::pair("/0", -1), {"/1", 1}}) {
+      const double bound = run["/accuracy/intervals/" + name + end];
+      EXPECT_NEAR(bound - share, sign * 1.959964 * std::sqrt(bound * (1 - bound) / 40), 1e-6)
+          << name;
+    }
+  }
+  EXPECT_THAT(run.summary, HasSubstr(fmt::format("(95 % interval {:.1f} to {:.1f})",
+                                                 100 * run["/accuracy/intervals/top1/0"],
+                                                 100 * run["/accuracy/intervals/top1/1"])));
+}
+
+TEST(Report, EachLayersEnergyComesWithItsUnitsAndItsTime) {
+  const Finished run = run_model(branching_network(), "--limit 8 batch=4 stream_length=8");
+  EXPECT_EQ(4 * run.sum("mean_cycles"), run["/throughput/cycles_per_batch"]);
+  for (const auto& [unit, joules] : run.report.at_pointer("/energy/components").as_object()) {
+    EXPECT_THAT(run.sum("energy_components/" + std::string(unit)),
+                close_to(joules.to_number<double>()));
+  }
+  for (const json::value& layer : run.layers()) {
+    EXPECT_THAT(sum_of(layer.at("energy_components")), close_to(number(layer, "/energy")));
+  }
 }
 
 TEST(Report, EnergyIsActivityTimesThePrices) {
