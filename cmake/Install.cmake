@@ -59,6 +59,10 @@ install(FILES README.md DESTINATION share/doc/scdcnn)
 if(SCDCNN_TOOLS)
   install(TARGETS scdcnn DESTINATION bin)
   install(DIRECTORY configs/ DESTINATION share/scdcnn)
+  # The program holds a copy of Chart.js, so its licence goes along.
+  cmake_path(GET SCDCNN_CHART_JS PARENT_PATH chart_folder)
+  install(FILES ${chart_folder}/../../doc/libjs-chart.js/copyright DESTINATION share/doc/scdcnn
+    RENAME copyright.chart.js OPTIONAL)
 endif()
 # A component of its own, because LibTorch is large.
 if(TARGET scdcnn-train)

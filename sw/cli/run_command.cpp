@@ -9,6 +9,7 @@
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/common/parallel.hpp"
 #include "scdcnn/config/key.hpp"
+#include "scdcnn/pages/page.hpp"
 #include "scdcnn/report/documents.hpp"
 #include "scdcnn/report/progress_bar.hpp"
 #include "scdcnn/report/summary.hpp"
@@ -63,10 +64,13 @@ void run_network(const Arguments& arguments) {
   std::ostream& report_file = folder.open("report.json");
   std::vector<std::string> names;
   const run::Sinks sinks = open_sinks(arguments, folder, names);
+  std::ostream& page = folder.open(names.emplace_back(pages::kPageName));
 
   run::Network network = run::plan_network(request);
   const run::Results results = simulate_with_progress(network, request, sinks, folder);
-  report_file << report::report_json(request, network, results, names);
+  const std::string report = report::report_json(request, network, results, names);
+  report_file << report;
+  pages::write_run_page(page, report, folder.read_back("predictions.csv"));
 
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   std::string text = report::run_summary(request, network, results);

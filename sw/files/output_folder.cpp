@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstring>
 #include <random>
+#include <system_error>
 #include <utility>
 
 #include "scdcnn/common/input_error.hpp"
@@ -79,6 +80,16 @@ std::ostream& OutputFolder::open(const std::string& name) {
   file.stream.open(file.hidden, std::ios::binary);
   if (!file.stream) throw InputError(cannot_write(file.path, std::strerror(errno)));
   return file.stream;
+}
+
+std::ifstream OutputFolder::read_back(const std::string& name) {
+  const auto file = std::ranges::find(files_, folder_ / name, &File::path);
+  if (file == files_.end()) throw std::logic_error(name + " is not open");
+  file->stream.flush();
+  check();
+  std::ifstream stream(file->hidden, std::ios::binary);
+  if (!stream) throw std::system_error(errno, std::generic_category(), file->hidden);
+  return stream;
 }
 
 void OutputFolder::check() const {

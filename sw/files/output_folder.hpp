@@ -22,6 +22,8 @@ class OutputFolder {
 
   /// Throws InputError if the file cannot be written.
   std::ostream& open(const std::string& name);
+  /// What has been written so far to a file that is open.
+  std::ifstream read_back(const std::string& name);
   /// Throws if a write has failed, as on a full disk.
   void check() const;
   /// Renames the files, the first one opened last, and returns their paths.

@@ -1,0 +1,16 @@
+// report.html: one file that holds its data, styles, scripts and Chart.js, and requests nothing.
+// The scripts in web/ make the whole page from the data, so a user's text is never markup.
+#pragma once
+
+#include <istream>
+#include <ostream>
+#include <string_view>
+
+namespace scdcnn::pages {
+
+inline constexpr const char* kPageName = "report.html";
+
+/// From the text of report.json, and predictions.csv.
+void write_run_page(std::ostream& page, std::string_view report, std::istream&& predictions);
+
+}  // namespace scdcnn::pages
