@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <boost/json.hpp>
-#include <boost/locale/encoding_utf.hpp>
 #include <cmath>
 
 #include "scdcnn/config/keys.hpp"
 #include "scdcnn/report/bottleneck.hpp"
 #include "scdcnn/report/confidence.hpp"
+#include "scdcnn/report/json.hpp"
 
 namespace scdcnn::report {
 namespace {
@@ -16,37 +16,6 @@ namespace {
 namespace json = boost::json;
 
 constexpr int kFormatVersion = 1;
-
-/// Boost writes neither indentation nor plain decimals.
-void print(std::string& text, const json::value& value, std::size_t indent) {
-  if (const json::object* object = value.if_object(); object != nullptr && !object->empty()) {
-    char before = '{';
-    for (const auto& [key, member] : *object) {
-      text.append({std::exchange(before, ','), '\n'}).append(indent + 2, ' ');
-      text.append(json::serialize(key)).append(": ");
-      print(text, member, indent + 2);
-    }
-    text.append("\n").append(indent, ' ').append("}");
-  } else if (const json::array* array = value.if_array()) {
-    text += '[';
-    for (const json::value& element : *array) {
-      if (&element != array->data()) text += ", ";
-      print(text, element, indent);
-    }
-    text += ']';
-  } else if (const double* number = value.if_double()) {
-    text += std::isfinite(*number) ? fmt::to_string(*number) : "null";
-  } else {
-    text += json::serialize(value);
-  }
-}
-
-/// A path may hold bytes that are not UTF-8, which JSON cannot.
-std::string document(const json::value& value) {
-  std::string text;
-  print(text, value, 0);
-  return boost::locale::conv::utf_to_utf<char>(text) + '\n';
-}
 
 void insert(json::object& object, std::string_view dotted, const config::Value& value) {
   const std::size_t dot = dotted.find('.');
@@ -74,18 +43,6 @@ json::object resolved(const config::Config& config) {
   return object;
 }
 
-template <class T>
-json::value or_null(const std::optional<T>& value) {
-  return value ? json::value(*value) : json::value();
-}
-
-/// As they were typed, not as the nearest doubles.
-json::array decimals(const std::vector<float>& numbers) {
-  json::array array;
-  for (const float number : numbers) array.emplace_back(std::stod(fmt::to_string(number)));
-  return array;
-}
-
 template <class Names, class Numbers>
 json::object named(const Names& names, const Numbers& numbers,
                    typename Numbers::value_type factor = 1) {
@@ -97,16 +54,7 @@ json::object named(const Names& names, const Numbers& numbers,
 }
 
 json::object provenance(const run::Request& request, const run::Network& network) {
-  const data::Preprocessing& steps = request.preprocessing;
-  json::object object{{"format_version", kFormatVersion},
-                      {"scdcnn_version", SCDCNN_VERSION},
-                      {"model", request.model.string()},
-                      {"random_weights", request.random_weights},
-                      {"seed", request.seed}};
-  object["preprocessing"] =
-      json::object{{"input_range", steps.input_range}, {"bgr", steps.bgr},
-                   {"mean", decimals(steps.mean)},     {"std", decimals(steps.deviation)},
-                   {"resize", or_null(steps.resize)},  {"crop", or_null(steps.crop)}};
+  json::object object = request_json(request, kFormatVersion);
   object["calibration"] = nullptr;
   if (network.calibration_images != 0) {
     object["calibration"] = json::object{{"source", network.calibration_source},

@@ -1,0 +1,66 @@
+#include "scdcnn/report/json.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/locale/encoding_utf.hpp>
+#include <cmath>
+
+namespace scdcnn::report {
+namespace {
+
+namespace json = boost::json;
+
+/// Boost writes neither indentation nor plain decimals.
+void print(std::string& text, const json::value& value, std::size_t indent) {
+  if (const json::object* object = value.if_object(); object != nullptr && !object->empty()) {
+    char before = '{';
+    for (const auto& [key, member] : *object) {
+      text.append({std::exchange(before, ','), '\n'}).append(indent + 2, ' ');
+      text.append(json::serialize(key)).append(": ");
+      print(text, member, indent + 2);
+    }
+    text.append("\n").append(indent, ' ').append("}");
+  } else if (const json::array* array = value.if_array()) {
+    text += '[';
+    for (const json::value& element : *array) {
+      if (&element != array->data()) text += ", ";
+      print(text, element, indent);
+    }
+    text += ']';
+  } else if (const double* number = value.if_double()) {
+    text += std::isfinite(*number) ? fmt::to_string(*number) : "null";
+  } else {
+    text += json::serialize(value);
+  }
+}
+
+}  // namespace
+
+json::array decimals(const std::vector<float>& numbers) {
+  json::array array;
+  for (const float number : numbers) array.emplace_back(std::stod(fmt::to_string(number)));
+  return array;
+}
+
+/// A path may hold bytes that are not UTF-8, which JSON cannot.
+std::string document(const json::value& value) {
+  std::string text;
+  print(text, value, 0);
+  return boost::locale::conv::utf_to_utf<char>(text) + '\n';
+}
+
+json::object request_json(const run::Request& request, int format_version) {
+  const data::Preprocessing& steps = request.preprocessing;
+  json::object object{{"format_version", format_version},
+                      {"scdcnn_version", SCDCNN_VERSION},
+                      {"model", request.model.string()},
+                      {"random_weights", request.random_weights},
+                      {"seed", request.seed}};
+  object["preprocessing"] =
+      json::object{{"input_range", steps.input_range}, {"bgr", steps.bgr},
+                   {"mean", decimals(steps.mean)},     {"std", decimals(steps.deviation)},
+                   {"resize", or_null(steps.resize)},  {"crop", or_null(steps.crop)}};
+  return object;
+}
+
+}  // namespace scdcnn::report
