@@ -44,6 +44,8 @@ endif()
 if(NOT SCDCNN_SANITIZE)
   scdcnn_tests(accuracy LINK scdcnn::cli scdcnn::onnx_builder Boost::json)
   add_dependencies(test_accuracy scdcnn)
+  scdcnn_tests(pages LINK scdcnn::pages scdcnn::onnx_builder Boost::json fmt::fmt)
+  add_dependencies(test_pages scdcnn)
   scdcnn_tests(rtl LINK scdcnn::characterize fmt::fmt)
   add_dependencies(test_rtl scdcnn)
 

@@ -161,9 +161,9 @@ Bottleneck find_bottleneck(const run::Request& request, const compiler::Program&
     return percent(static_cast<double>(cycles) / static_cast<double>(results.latency_cycles), 0);
   };
   found.cause = kCauseNames.at(cause);
-  found.text =
-      fmt::format("{} {} of the latency, {} in '{}'", kCauseWords.at(cause), share(sums[cause]),
-                  share((*worst)[cause]), results.layers[worst - found.layers.begin()].name);
+  found.text = fmt::format("{} {} of the latency, and {} in '{}' alone", kCauseWords.at(cause),
+                           share(sums[cause]), share((*worst)[cause]),
+                           results.layers[worst - found.layers.begin()].name);
   for (const Remedy& remedy : cause == kMemoryCause ? std::vector{memory_remedy(hardware, results)}
                                                     : datapath_remedies(hardware, program)) {
     found.text += fmt::format("{} {} {}", found.keys.empty() ? "; to shorten it," : " or",

@@ -120,7 +120,7 @@ function accuracySection(report, views) {
   const classes =
       Math.max(2, report.layers.at(-1).output_shape.reduce((size, side) => size * side));
   const matrix = set(make('div.stack'), {id: 'confusion'});
-  const mistakes = set(make('div'), {id: 'mistakes'});
+  const mistakes = set(make('div.stack'), {id: 'mistakes'});
   const show = (index) => showConfusion(views[index], classes, matrix, mistakes);
   const titles =
       views.map(({rows, columns}) => `${kSides[columns]} against ${kSides[rows].toLowerCase()}`);

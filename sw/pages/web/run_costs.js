@@ -74,7 +74,13 @@ function layerFigures(report) {
         (value) => quantity(value, unit));
   };
   const errors = [
-    {label: 'its own', backgroundColor: kInk, data: layers.map((layer) => layer.own_error)},
+    {
+      label: 'its own',
+      backgroundColor: kInk,
+      barPercentage: 0.4,
+      maxBarThickness: 10,
+      data: layers.map((layer) => layer.own_error)
+    },
     {label: 'since the input', backgroundColor: kGrey, data: layers.map((layer) => layer.error)},
   ];
   const errorAxis = axis(
@@ -107,62 +113,6 @@ function layerTable(report) {
     columns.push(field('Error', 'error', percent), field('Own error', 'own_error', percent));
   }
   return new Table(columns, layers, {pageRows: 200}).element;
-}
-
-/** Each layer's mean power, for as long as the layer lasts in a mean job. */
-function powerFigure(report) {
-  const {layers} = report;
-  const images = Math.min(report.images, report.throughput.batch);
-  const seconds = layers.map((layer) => secondsIn(report, layer.mean_cycles));
-  const edges = [0];
-  for (const each of seconds)
-    edges.push(edges.at(-1) + each * images / (report.mc_dropout?.passes ?? 1));
-  // Stacked here, because Chart.js would add up the two corners that share a time.
-  const below = layers.map(() => 0);
-  const steps = (joules) => joules.flatMap((each, index) => {
-    const own = each / seconds[index];
-    below[index] += own;
-    return [0, 1].map((end) => ({x: edges[index + end], y: below[index], own}));
-  });
-  const datasets = energySeries(report).map(
-      (series, index) =>
-          ({...series, data: steps(series.data), fill: index === 0 ? 'origin' : '-1'}));
-  const watts = layers.map((layer, index) => layer.energy / seconds[index]);
-  const peak = Math.max(...watts);
-
-  // The tooltip belongs to the step under the pointer, which the nearest corner need not be on.
-  Chart.Interaction.modes.step = (chart, event) => {
-    const time = chart.scales.x.getValueForPixel(event.x);
-    const index = 2 *
-        edges.findLastIndex(
-            (edge, layer) => layer === 0 || (edge <= time && layer < layers.length));
-    return datasets.map(
-        (_, datasetIndex) =>
-            ({element: chart.getDatasetMeta(datasetIndex).data[index], datasetIndex, index}));
-  };
-  const callbacks = {
-    title: ([{dataIndex}]) =>
-        `${shortened(layers[dataIndex / 2].name, 40)}: ${quantity(watts[dataIndex / 2], 'W')}`,
-    label: ({dataset, raw}) => `${dataset.label}: ${quantity(raw.own, 'W')}`,
-  };
-  const options = {
-    elements: {point: {radius: 0, hoverRadius: 0}, line: {borderWidth: 0}},
-    scales: {
-      x: quantityAxis('Time', 's', edges.at(-1), {min: 0, max: edges.at(-1)}),
-      y: quantityAxis('Power', 'W', peak, {min: 0}),
-    },
-    interaction: {mode: 'step'},
-    plugins: {tooltip: {callbacks}},
-  };
-  const mean = report.energy.joules_per_image / sum(seconds);
-  return [
-    note(
-        `Each step is a layer's mean power in a job of ${count(images, 'image')}. The job draws `,
-        `${quantity(mean, 'W')} on average, and ${quantity(peak, 'W')} in `,
-        make('bdi', layers[watts.indexOf(peak)].name), '. ', code('--trace power'),
-        ' shows what happens within a layer.'),
-    new Figure('power-steps', null, 260, {type: 'line', data: {datasets}, options}).element
-  ];
 }
 
 function componentFigure(id, title, components, valueAxis, format) {

@@ -4,7 +4,7 @@ const orDash = (format) => (number, ...rest) => number == null ? '–' : format(
 const numberFormat = (options) => new Intl.NumberFormat('en-US', options).format;
 
 const plain = orDash(numberFormat({maximumSignificantDigits: 12}));
-const rounded = orDash(numberFormat({maximumSignificantDigits: 3}));
+const rounded = orDash(numberFormat({minimumSignificantDigits: 3, maximumSignificantDigits: 3}));
 const percent = orDash((share, decimals = 2) => `${(100 * share).toFixed(decimals)}\u00a0%`);
 const count = (number, noun) => `${plain(number)} ${noun}${number === 1 ? '' : 's'}`;
 const fileName = (path) => path.slice(path.lastIndexOf('/') + 1);
@@ -19,6 +19,7 @@ function prefixFor(number) {
 }
 
 const quantity = orDash((number, unit) => {
+  if (number === 0) return `0\u00a0${unit}`;
   const {prefix, factor} = prefixFor(number);
   return `${rounded(number / factor)}\u00a0${prefix}${unit}`;
 });
