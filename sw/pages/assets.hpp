@@ -9,5 +9,6 @@ extern const std::string_view kChartLibrary;
 extern const std::string_view kStyle;
 extern const std::string_view kCommonScript;
 extern const std::string_view kRunScript;
+extern const std::string_view kSweepScript;
 
 }  // namespace scdcnn::pages

@@ -51,4 +51,8 @@ void write_run_page(std::ostream& page, std::string_view report, std::istream&& 
              kRunScript);
 }
 
+void write_sweep_page(std::ostream& page, std::string_view sweep) {
+  write_page(page, {{"sweep-json", sweep}}, kSweepScript);
+}
+
 }  // namespace scdcnn::pages

@@ -13,4 +13,7 @@ inline constexpr const char* kPageName = "report.html";
 /// From the text of report.json, and predictions.csv.
 void write_run_page(std::ostream& page, std::string_view report, std::istream&& predictions);
 
+/// From the text of sweep.json.
+void write_sweep_page(std::ostream& page, std::string_view sweep);
+
 }  // namespace scdcnn::pages

@@ -24,9 +24,9 @@ set(Chart.defaults.datasets.bar, {maxBarThickness: 26, categoryPercentage: 0.9})
 /** Draws a line from `low` to `high`, with caps, through each point that has them. */
 const kErrorBars = {
   id: 'errorBars',
-  beforeDatasetDraw({ctx, data, scales: {x, y}}, {index}) {
+  beforeDatasetDraw({ctx, data, chartArea, scales: {x, y}}, {index}) {
     const dataset = data.datasets[index];
-    ctx.save();
+    Chart.helpers.clipArea(ctx, chartArea);
     set(ctx, {strokeStyle: dataset.borderColor, lineWidth: 1.25}).beginPath();
     for (const point of dataset.data.filter((each) => each.low != null)) {
       const centre = x.getPixelForValue(point.x);
@@ -38,8 +38,14 @@ const kErrorBars = {
       }
     }
     ctx.stroke();
-    ctx.restore();
+    Chart.helpers.unclipArea(ctx);
   },
+};
+
+const kTicks = {
+  maxTicksLimit: 9,
+  maxRotation: 0,
+  includeBounds: false
 };
 
 function axis(title, options = {}) { return {title: {display: true, text: title}, ...options}; }
@@ -47,13 +53,12 @@ function axis(title, options = {}) { return {title: {display: true, text: title}
 /** Its title carries the SI prefix that suits `most`, so that the ticks are short. */
 function quantityAxis(name, unit, most, options = {}) {
   const {prefix, factor} = prefixFor(most);
-  const ticks = {
-    callback: (value) => plain(value / factor),
-    maxTicksLimit: 8,
-    maxRotation: 0,
-    includeBounds: false
-  };
+  const ticks = {...kTicks, callback: (value) => plain(value / factor)};
   return axis(`${name} (${prefix}${unit})`, {type: 'linear', ticks, ...options});
+}
+
+function percentAxis(name) {
+  return axis(`${name} (%)`, {ticks: {...kTicks, callback: (share) => plain(100 * share)}});
 }
 
 /** Keeps the end, where the names of a network's layers differ. */

@@ -29,6 +29,12 @@ const findings = (entries) => make('dl.findings', terms(entries));
 const pairs = (entries) => make('dl.pairs', terms(entries).map((pair) => make('div', pair)));
 const settings = (entries) => pairs(entries.map(([key, value]) => [key, String(value ?? '–')]));
 
+function uncalibratedWarning(node) {
+  return warning(
+      'The images drive \'', make('bdi', node), '\' far outside what it was calibrated for. Give ',
+      code('--calibration'), ' images like them.');
+}
+
 function tile(id, title, value, remark) {
   return set(make('div.tile', note(title), make('p.value', value), note(remark)), {id});
 }
@@ -44,6 +50,10 @@ function checkbox(id, label, changed) {
   const box = set(make('input'), {id, type: 'checkbox', onchange: () => changed(box.checked)});
   return make('label', box, label);
 }
+
+addEventListener('beforeprint', () => {
+  for (const part of document.querySelectorAll('details')) part.open = true;
+});
 
 function showPage({kind, title, facts, version}, ...parts) {
   document.title = `${title} · ${kind}`;

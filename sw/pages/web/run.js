@@ -22,11 +22,7 @@ function runTiles({accuracy, latency, throughput, energy, area, config, timing_o
 
 function runWarnings(report) {
   return [
-    report.uncalibrated_node != null &&
-        warning(
-            'The images drive ', make('bdi', report.uncalibrated_node),
-            ' far outside what it was calibrated for. Give ', code('--calibration'),
-            ' images like them.'),
+    report.uncalibrated_node != null && uncalibratedWarning(report.uncalibrated_node),
     report.memory.used_dmi &&
         warning(
             'Memory was reached by DMI, so the times leave out the bus, latency, rows and refresh.'),
@@ -40,19 +36,26 @@ function timeFinding({bottleneck}) {
   ];
 }
 
-function energyAdvice(unit, {layers, energy, config}) {
+/** What a batch shares is at most the traffic of one image alone. */
+function trafficAdvice({layers, energy, config, images, throughput}) {
+  const bytes = energy.components.dram / (config.technology.dram_pj_per_byte * 1e-12);
+  const shared = sum(layers.map((layer) => layer.bytes)) / Math.min(images, throughput.batch);
+  return [
+    'A larger ', code('scratchpad.kib'), ' keeps more on chip',
+    shared > bytes / 2 && [', a larger ', code('batch'), ' shares the weights among more images'],
+    config.value_bits > 8 && [', and ', code('value_bits=8'), ' halves the bytes of a number'], '.'
+  ];
+}
+
+function energyAdvice(unit, report) {
+  const {layers, energy} = report;
   if (energy.leakage_joules_per_image > energy.joules_per_image / 2) {
     return ['Most energy is leakage, which falls with the time and the area.'];
   }
-  if (unit === 'dram' || unit === 'bus' || unit === 'dma') {
-    return [
-      'A larger ', code('batch'), ' shares the weights\' traffic among more images',
-      config.value_bits > 8 && [', and ', code('value_bits=8'), ' halves the bytes of a number'],
-      '.'
-    ];
-  }
+  if (unit === 'dram') return trafficAdvice(report);
   if (unit === 'scratchpad')
     return ['It leaks, and costs more an access, the larger ', code('scratchpad.kib'), ' is.'];
+  if (['sequencer', 'dma', 'bus', 'dropout'].includes(unit)) return null;
   return largest(layers, (layer) => layer.energy_components[unit]).stream_length ?
       ['It falls with ', code('stream_length'), '.'] :
       ['It falls with ', code('value_bits'), '.'];

@@ -8,8 +8,6 @@ const kSides = {
   float_prediction: 'Float'
 };
 
-const interval = ([low, high]) => `${(100 * low).toFixed(1)} to ${percent(high, 1)}`;
-
 function accuracyTable({accuracy}) {
   const rows = [
     ['top1', 'Top-1'], ['float_top1', 'Top-1 in float'], ['top5', 'Top-5'],

@@ -83,9 +83,7 @@ function layerFigures(report) {
     },
     {label: 'since the input', backgroundColor: kGrey, data: layers.map((layer) => layer.error)},
   ];
-  const errorAxis = axis(
-      'RMS error (%)',
-      {ticks: {callback: (share) => plain(100 * share), maxTicksLimit: 7, maxRotation: 0}});
+  const errorAxis = percentAxis('RMS error');
   return make(
       layers.length <= kFewLayers ? 'div.columns' : 'div.stack',
       stacked('layer-time', 'Time for one image, by cause', timeSeries(report), 'Time', 's'),
@@ -121,12 +119,16 @@ function componentFigure(id, title, components, valueAxis, format) {
   const labels = parts.map(([unit]) => unitName(unit));
   const backgroundColor = parts.map(([unit]) => kUnitColours.get(unit));
   const side = {type: 'category', labels, grid: {display: false}};
-  const describe = (size) => `${format(size)}  ·  ${percent(size / sum(data), 1)}`;
+  // On a phone there is room only for the share.
+  const describe = (size) =>
+      `${innerWidth < 600 ? '' : `${format(size)}  ·  `}${percent(size / sum(data), 1)}`;
+  // Chart.js gives each side at most a quarter of the width, and cuts off what is longer.
+  const afterFit = (scale) => set(scale, {width: Math.max(scale.width, 108)});
   const options = {
     indexAxis: 'y',
     scales: {
       x: valueAxis,
-      y: {...side, ticks: {autoSkip: false}},
+      y: {...side, afterFit, ticks: {autoSkip: false}},
       figures: {
         ...side,
         axis: 'y',

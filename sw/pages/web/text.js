@@ -6,6 +6,7 @@ const numberFormat = (options) => new Intl.NumberFormat('en-US', options).format
 const plain = orDash(numberFormat({maximumSignificantDigits: 12}));
 const rounded = orDash(numberFormat({minimumSignificantDigits: 3, maximumSignificantDigits: 3}));
 const percent = orDash((share, decimals = 2) => `${(100 * share).toFixed(decimals)}\u00a0%`);
+const interval = ([low, high]) => `${(100 * low).toFixed(1)} to ${percent(high, 1)}`;
 const count = (number, noun) => `${plain(number)} ${noun}${number === 1 ? '' : 's'}`;
 const fileName = (path) => path.slice(path.lastIndexOf('/') + 1);
 const spoken = (key) => key.replaceAll('_', ' ');
@@ -29,6 +30,13 @@ const rate = orDash((number) => number < 100 ? rounded(number) : plain(Math.roun
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const largest = (items, size) =>
     items.reduce((best, item) => size(item) > size(best) ? item : best);
+
+/** Lists of the items that have the same key. */
+function grouped(items, keyOf) {
+  const groups = new Map(items.map((item) => [keyOf(item), []]));
+  for (const item of items) groups.get(keyOf(item)).push(item);
+  return [...groups.values()];
+}
 
 /** The leaves of nested objects, as pairs of a dotted key and a value. */
 function flatten(object, prefix = '') {
