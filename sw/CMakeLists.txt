@@ -33,6 +33,10 @@ target_compile_options(scdcnn_explore PRIVATE -O1)
 scdcnn_part(pages PRIVATE fmt::fmt)
 include(${PROJECT_SOURCE_DIR}/cmake/Pages.cmake)
 
+scdcnn_part(cluster PUBLIC scdcnn::explore PRIVATE Boost::headers cereal::cereal fmt::fmt)
+set_target_properties(scdcnn_cluster PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(scdcnn_cluster PRIVATE -O1)
+
 scdcnn_part(plot PRIVATE fmt::fmt)
 
 scdcnn_part(block PUBLIC scdcnn::report PRIVATE scdcnn::plot Boost::headers fmt::fmt)
@@ -46,6 +50,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models/rtl ${PROJECT_BINARY_DIR}/share/sc
 scdcnn_part(cli PUBLIC scdcnn::report scdcnn::files PRIVATE Boost::program_options fmt::fmt)
 target_link_libraries(scdcnn_cli PRIVATE scdcnn::block scdcnn::characterize)
 target_link_libraries(scdcnn_cli PRIVATE scdcnn::pages)
+target_link_libraries(scdcnn_cli PRIVATE scdcnn::cluster)
 
 add_executable(scdcnn main.cpp)
 target_link_libraries(scdcnn PRIVATE scdcnn::cli)

@@ -58,10 +58,11 @@ Arguments::Arguments(const std::vector<Option>& options, const std::string& posi
     const std::string value = found.value.empty() ? "" : found.value.front();
     const auto option = std::ranges::find(options, found.string_key, &Option::name);
     if (option == options.end()) {
-      if (positional.empty() || has(positional) || value.starts_with('-')) {
+      if (positional.empty() || (has(positional) && !positional.ends_with("...")) ||
+          value.starts_with('-')) {
         throw InputError(fmt::format("unexpected '{}'; --help lists the options", value));
       }
-      values_[positional] = {value};
+      values_[positional].push_back(value);
       continue;
     }
     if (!option->value.empty() && (value.empty() || value.starts_with("--"))) {

@@ -20,7 +20,8 @@ struct Option {
 /// Faults in what was typed throw InputError.
 class Arguments {
  public:
-  /// Words that are not options are the values of `positional`, of which there may be one.
+  /// Words that are not options are the values of `positional`, of which there may be one, or
+  /// any number if it ends in "...".
   Arguments(const std::vector<Option>& options, const std::string& positional,
             const std::vector<std::string>& words);
 

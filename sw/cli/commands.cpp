@@ -39,8 +39,9 @@ void execute(const std::string& typed, const Subcommand& command,
 
 int dispatch(const std::vector<std::string>& words) {
   const std::vector<Subcommand> commands = {
-      run_command(),   inspect_command(), compile_command(),   config_command(),
-      block_command(), train_command(),   registers_command(), characterize_command()};
+      run_command(),     merge_command(),     inspect_command(),
+      compile_command(), config_command(),    block_command(),
+      train_command(),   registers_command(), characterize_command()};
   if (words.empty()) {
     std::cerr << overview(commands);
     return 2;
@@ -81,12 +82,16 @@ int guarded(std::string_view program, const std::function<int()>& work) {
 
 }  // namespace
 
-void commit_and_list(files::OutputFolder& folder, const std::string& summary) {
-  const std::vector<std::filesystem::path> written = folder.commit();
-  std::cout << summary;
+std::string listed(const std::vector<std::filesystem::path>& written) {
+  std::string text;
   for (const std::filesystem::path& file : written) {
-    std::cout << "wrote " << report::printable(file.string()) << '\n';
+    text += "wrote " + report::printable(file.string()) + '\n';
   }
+  return text;
+}
+
+void commit_and_list(files::OutputFolder& folder, const std::string& summary) {
+  std::cout << summary + listed(folder.commit());
 }
 
 int main(const std::vector<std::string>& words) {

@@ -18,6 +18,7 @@ struct Subcommand {
 };
 
 Subcommand run_command();
+Subcommand merge_command();
 Subcommand inspect_command();
 Subcommand compile_command();
 Subcommand config_command();
@@ -26,6 +27,8 @@ Subcommand characterize_command();
 Subcommand train_command();
 Subcommand registers_command();
 
+/// A line for each file, to print.
+std::string listed(const std::vector<std::filesystem::path>& written);
 /// Commits the folder's files, and only then prints the summary and their names: a closed pipe must
 /// not cost the results.
 void commit_and_list(files::OutputFolder& folder, const std::string& summary);

@@ -5,24 +5,24 @@
 #include <iostream>
 
 #include "scdcnn/cli/commands.hpp"
+#include "scdcnn/cli/run_files.hpp"
+#include "scdcnn/cli/slurm_options.hpp"
 #include "scdcnn/cli/trace_options.hpp"
+#include "scdcnn/cluster/run_shard.hpp"
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/common/parallel.hpp"
 #include "scdcnn/config/key.hpp"
-#include "scdcnn/pages/page.hpp"
-#include "scdcnn/report/documents.hpp"
 #include "scdcnn/report/progress_bar.hpp"
-#include "scdcnn/report/summary.hpp"
 #include "scdcnn/report/text.hpp"
 #include "scdcnn/run/run.hpp"
 
 namespace scdcnn::cli {
 namespace {
 
-/// Opens what the run streams, and lists the names.
-run::Sinks open_sinks(const Arguments& arguments, files::OutputFolder& folder,
-                      std::vector<std::string>& names) {
-  const auto open = [&](const char* name) { return &folder.open(names.emplace_back(name)); };
+using Clock = std::chrono::steady_clock;
+
+run::Sinks open_sinks(const Arguments& arguments, RunFiles& files) {
+  const auto open = [&](const char* name) { return &files.open(name); };
   run::Sinks sinks{*open("predictions.csv")};
   if (arguments.has("save-outputs")) {
     if (arguments.has("timing-only")) throw InputError("--timing-only computes no outputs to save");
@@ -33,11 +33,11 @@ run::Sinks open_sinks(const Arguments& arguments, files::OutputFolder& folder,
 }
 
 run::Results simulate_with_progress(run::Network& network, const run::Request& request,
-                                    run::Sinks sinks, const files::OutputFolder& folder) {
+                                    run::Sinks sinks, const RunFiles& files) {
   report::ProgressBar bar(std::cerr);
   const bool terminal = isatty(STDERR_FILENO) != 0;
   sinks.progress = [&](std::int64_t done, std::int64_t total) {
-    folder.check();
+    files.check();
     if (terminal) bar.show(done, total);
   };
   return run::simulate(network, request, sinks);
@@ -46,6 +46,7 @@ run::Results simulate_with_progress(run::Network& network, const run::Request& r
 run::Request read_run_request(const Arguments& arguments) {
   constexpr std::int64_t kMostPasses = 10000;
   run::Request request = read_request(arguments);
+  request.shard = read_shard(arguments).value_or(run::Shard{});
   if (const auto passes = arguments.whole("mc-dropout", 1, kMostPasses)) {
     request.mc_passes = static_cast<std::int32_t>(*passes);
   }
@@ -57,31 +58,81 @@ run::Request read_run_request(const Arguments& arguments) {
   return request;
 }
 
-void run_network(const Arguments& arguments) {
-  const auto start = std::chrono::steady_clock::now();
-  const run::Request request = read_run_request(arguments);
-  files::OutputFolder folder(read_folder(arguments));
-  std::ostream& report_file = folder.open("report.json");
-  std::vector<std::string> names;
-  const run::Sinks sinks = open_sinks(arguments, folder, names);
-  std::ostream& page = folder.open(names.emplace_back(pages::kPageName));
+/// The last line of the summary.
+std::string pace(const run::Request& request, const run::Results& results, Clock::duration time) {
+  const double seconds = std::chrono::duration<double>(time).count();
+  std::string text = "simulated in " + report::quantity(seconds, "s");
+  if (request.timing_only) return text;
+  const double work = static_cast<double>(results.bit_macs()) * static_cast<double>(results.images);
+  return fmt::format("{} on {} thread{}: {}", text, thread_count(), thread_count() == 1 ? "" : "s",
+                     report::quantity(work / seconds, "bit-MAC/s"));
+}
 
+/// Refuses the folder of another shard of the same run, which the merge will need.
+cluster::Identity identify_shard(const Arguments& arguments, const run::Request& request,
+                                 const run::Network& network) {
+  cluster::Identity identity =
+      cluster::identify(request, network.graph, arguments.has("save-outputs"));
+  const std::filesystem::path folder = read_folder(arguments);
+  const std::optional<run::Shard> earlier = cluster::shard_in(folder, identity);
+  if (!earlier || earlier->index == request.shard.index) return identity;
+  throw InputError(fmt::format("{} holds shard {} of this run; give each shard its own --out",
+                               folder.string(), earlier->text()));
+}
+
+void run_here(const Arguments& arguments, const run::Request& request) {
+  const Clock::time_point start = Clock::now();
+  RunFiles files(read_folder(arguments));
+  const run::Sinks sinks = open_sinks(arguments, files);
   run::Network network = run::plan_network(request);
-  const run::Results results = simulate_with_progress(network, request, sinks, folder);
-  const std::string report = report::report_json(request, network, results, names);
-  report_file << report;
-  pages::write_run_page(page, report, folder.read_back("predictions.csv"));
+  std::optional<cluster::Identity> identity;
+  if (arguments.has("shard")) identity = identify_shard(arguments, request, network);
 
-  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-  std::string text = report::run_summary(request, network, results);
-  text += fmt::format("\nsimulated in {}", report::quantity(taken.count(), "s"));
-  if (!request.timing_only) {
-    const double work =
-        static_cast<double>(results.bit_macs()) * static_cast<double>(results.images);
-    text += fmt::format(" on {} thread{}: {}", thread_count(), thread_count() == 1 ? "" : "s",
-                        report::quantity(work / taken.count(), "bit-MAC/s"));
+  const run::Results results = simulate_with_progress(network, request, sinks, files);
+  std::string text = fmt::format("shard {} has no images; the merge needs it all the same\n",
+                                 request.shard.text());
+  std::vector<std::string> streamed;
+  if (results.images != 0) {
+    text = files.commit(request, network, results, pace(request, results, Clock::now() - start));
+    streamed = files.streamed();
   }
-  commit_and_list(folder, text + '\n');
+  if (identity) {
+    text += listed({cluster::record_shard(read_folder(arguments), *identity, request, network,
+                                          results, streamed)});
+  }
+  std::cout << text;
+}
+
+/// Finds all the faults that a shard would, and returns what the shards must be parts of.
+cluster::Identity rehearse(const Arguments& arguments, run::Request request) {
+  RunFiles files(read_folder(arguments));
+  const run::Sinks sinks = open_sinks(arguments, files);
+  run::Network network = run::plan_network(request);
+  cluster::Identity identity =
+      cluster::identify(request, network.graph, arguments.has("save-outputs"));
+  if (!request.timing_only) run::fill_network(network, request);
+  request.timing_only = true;
+  run::simulate(network, request, sinks);
+  return identity;
+}
+
+void run_network(const Arguments& arguments) {
+  run::Request request = read_run_request(arguments);
+  std::optional<cluster::ShardJobs> jobs = read_slurm(arguments, run_command());
+  if (arguments.has("trace") && (jobs || arguments.has("shard"))) {
+    throw InputError(
+        "traces of shards cannot be merged; trace a run of its own, and choose its images with "
+        "--skip and --limit");
+  }
+  if (!jobs) return run_here(arguments, request);
+  request.shard.count = jobs->shards;
+  const cluster::Identity identity = rehearse(arguments, request);
+  jobs->work = identity.digest();
+  jobs->finished = [&identity](const std::filesystem::path& folder, const run::Shard& shard) {
+    const std::optional<run::Shard> found = cluster::shard_in(folder, identity);
+    return found && found->index == shard.index;
+  };
+  merge_run(cluster::complete(*jobs, std::cerr), jobs->out);
 }
 
 }  // namespace
@@ -101,6 +152,8 @@ Subcommand run_command() {
               "for those passes, masks each dense layer's inputs in place of Dropout nodes"},
              {"save-outputs", "", "also writes the network's outputs, as outputs.npy"}},
             trace_options(),
+            shard_options(),
+            slurm_options(),
             work_options()}),
       run_network};
 }

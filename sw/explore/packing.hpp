@@ -7,7 +7,7 @@
 
 namespace scdcnn::explore {
 
-/// For Costs and BitTrueRun.
+/// For Costs and BitTrueRun. Other types need archives.hpp.
 template <class Value>
 std::string pack(const Value& value);
 template <class Value>

@@ -18,8 +18,12 @@ std::string digest_files(const std::vector<std::filesystem::path>& files) {
   return digest.text();
 }
 
-/// Hashing what the readers give covers every format, every file that a list names, and the
-/// preprocessing.
+}  // namespace
+
+std::string digest_network(const std::filesystem::path& file) {
+  return digest_files(import::network_files(file));
+}
+
 std::string digest_images(const graph::Graph& graph, const run::Request& request) {
   constexpr std::int64_t kImagesAtOnce = 64;
   Digest digest;
@@ -35,8 +39,6 @@ std::string digest_images(const graph::Graph& graph, const run::Request& request
   for (std::int64_t index = 0; index < calibration.count(); ++index) digest.add(calibration.next());
   return std::string(images->labelled() ? kLabelled : "") + digest.text();
 }
-
-}  // namespace
 
 Workload::Workload(run::Request request, bool keeps_outputs)
     : request_(std::move(request)), keeps_outputs_(keeps_outputs) {

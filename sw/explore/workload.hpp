@@ -8,6 +8,12 @@
 
 namespace scdcnn::explore {
 
+/// Of the file and its external data.
+std::string digest_network(const std::filesystem::path& file);
+/// Of the chosen images, their labels and the calibration images. Hashing what the readers give
+/// covers every format, every file that a list names, and the preprocessing.
+std::string digest_images(const graph::Graph& graph, const run::Request& request);
+
 class Workload {
  public:
   /// Reads the network and every image, and throws InputError for any fault in them. It starts no

@@ -5,15 +5,12 @@
 #include "scdcnn/graph/reference.hpp"
 
 namespace scdcnn::run {
-namespace {
 
 std::int64_t images_to_watch(const graph::Graph& graph) {
   constexpr std::int64_t kMostImages = 32;
   constexpr std::int64_t kMostElements = 1 << 22;
   return std::clamp<std::int64_t>(kMostElements / compiler::tensor_elements(graph), 1, kMostImages);
 }
-
-}  // namespace
 
 void LayerErrors::Difference::add(double found, double expected) {
   error += std::pow(found - expected, 2);

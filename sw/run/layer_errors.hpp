@@ -12,6 +12,9 @@
 
 namespace scdcnn::run {
 
+/// How many of a run's first images are compared.
+std::int64_t images_to_watch(const graph::Graph& graph);
+
 class LayerErrors : public Observer {
  public:
   explicit LayerErrors(const Network& network);

@@ -1,5 +1,7 @@
 #include "scdcnn/run/ledger.hpp"
 
+#include <algorithm>
+
 namespace scdcnn::run {
 
 std::vector<LayerResult> list_layers(const Network& network) {
@@ -24,20 +26,40 @@ std::vector<LayerResult> list_layers(const Network& network) {
   return layers;
 }
 
+void take_mean_costs(Results& results, std::int32_t passes) {
+  const CostSums& sums = results.sums.costs;
+  results.images = sums.images / passes;
+  const auto images = static_cast<double>(results.images);
+  const auto mean = [images](const ExactSum& sum) { return sum.value() / images; };
+  std::ranges::transform(sums.joules, results.joules.begin(), mean);
+  results.leakage_joules = mean(sums.leakage_joules);
+  for (std::size_t index = 0; index < results.layers.size(); ++index) {
+    LayerResult& layer = results.layers[index];
+    const LayerSums& own = sums.layers.at(index);
+    layer.joules = mean(own.joules);
+    std::ranges::transform(own.unit_joules, layer.unit_joules.begin(), mean);
+    layer.mean_cycles = static_cast<double>(own.cycles) / images;
+    std::ranges::transform(own.rates, layer.rates.begin(), [&own](const ExactSum& sum) {
+      return sum.value() / static_cast<double>(own.rate_weight);
+    });
+  }
+}
+
 Ledger::Ledger(const Network& network, const config::Config& config, std::int32_t passes)
-    : config_(config), passes_(passes), rate_weights_(network.program.layers.size()) {
-  sums_.layers = list_layers(network);
-  sums_.silicon = measure_silicon(config.hardware, network.program.commands, config.technology);
+    : config_(config), passes_(passes) {
+  results_.layers = list_layers(network);
+  results_.sums.costs.layers.resize(results_.layers.size());
+  results_.silicon = measure_silicon(config.hardware, network.program.commands, config.technology);
 }
 
 void Ledger::set_latency(const JobStatistics& job) {
   const Hardware::Array& array = config_.hardware.array;
-  sums_.latency_cycles = job.cycles;
+  results_.latency_cycles = job.cycles;
   for (const CommandStatistics& command : job.commands) {
-    LayerResult& layer = sums_.layers[command.layer];
+    LayerResult& layer = results_.layers[command.layer];
     layer.cycles += command.cycles;
     layer.stalls += command.cycles - command.compute_cycles;
-    sums_.used_dmi |= command.bytes_direct != 0;
+    results_.used_dmi |= command.bytes_direct != 0;
     layer.bytes += command.bytes_read + command.bytes_written;
     // A layer that uses the array has one command.
     layer.utilisation = static_cast<double>(command.lane_clocks) /
@@ -46,35 +68,35 @@ void Ledger::set_latency(const JobStatistics& job) {
 }
 
 void Ledger::set_throughput(const JobStatistics& job) {
-  sums_.batch = job.images;
-  sums_.batch_cycles = job.cycles;
+  results_.batch = job.images;
+  results_.batch_cycles = job.cycles;
 }
 
 void Ledger::add(const JobStatistics& job) {
-  sums_.images += job.images;
+  CostSums& sums = results_.sums.costs;
+  sums.images += job.images;
   for (const CommandStatistics& command : job.commands) {
-    LayerResult& layer = sums_.layers[command.layer];
+    LayerSums& layer = sums.layers[command.layer];
     const double seconds = config_.hardware.seconds(static_cast<double>(command.cycles));
     for (std::size_t unit = 0; unit < kUnitNames.size(); ++unit) {
-      const double leakage = sums_.silicon.leakage_watts[unit] * seconds;
+      const double leakage = results_.silicon.leakage_watts[unit] * seconds;
       const double joules =
           leakage + dynamic_joules(command.activity[unit], config_.technology, config_.hardware);
-      sums_.leakage_joules += leakage;
-      sums_.joules[unit] += joules;
+      sums.leakage_joules += leakage;
+      sums.joules[unit] += joules;
       layer.joules += joules;
       layer.unit_joules[unit] += joules;
     }
-    layer.mean_cycles += static_cast<double>(command.cycles);
+    layer.cycles += command.cycles;
     for (std::size_t probe = 0; probe < layer.rates.size(); ++probe) {
       layer.rates[probe] += command.rates[probe] * job.images;
     }
-    rate_weights_[command.layer] += job.images;
+    layer.rate_weight += job.images;
   }
 }
 
 Results Ledger::results() const {
-  Results results = sums_;
-  results.images /= passes_;
+  Results results = results_;
   results.latency_cycles *= passes_;
   results.batch_cycles *= passes_;
   platform::DramStatistics& dram = results.dram;
@@ -86,15 +108,7 @@ Results Ledger::results() const {
     for (std::int64_t* count : {&layer.macs, &layer.cycles, &layer.stalls, &layer.bytes})
       *count *= passes_;
   }
-  const auto images = static_cast<double>(results.images);
-  for (double& joules : results.joules) joules /= images;
-  results.leakage_joules /= images;
-  for (std::size_t index = 0; index < results.layers.size(); ++index) {
-    results.layers[index].joules /= images;
-    for (double& joules : results.layers[index].unit_joules) joules /= images;
-    results.layers[index].mean_cycles /= images;
-    for (double& rate : results.layers[index].rates) rate /= rate_weights_[index];
-  }
+  take_mean_costs(results, passes_);
   return results;
 }
 

@@ -7,6 +7,8 @@
 
 namespace scdcnn::run {
 
+inline constexpr int kArrayHeaderBytes = 128;
+
 void write_array_header(std::ostream& stream, std::int64_t rows, std::int64_t columns);
 void write_array_row(std::ostream& stream, std::span<const float> row);
 

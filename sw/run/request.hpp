@@ -7,6 +7,7 @@
 
 #include "scdcnn/config/config.hpp"
 #include "scdcnn/data/data_set.hpp"
+#include "scdcnn/run/shard.hpp"
 
 namespace scdcnn::run {
 
@@ -21,6 +22,8 @@ struct Request {
   /// its result. Calibration does not depend on either.
   std::int64_t skip = 0;
   std::optional<std::int64_t> limit;
+  /// Narrows those images further, to whole batches of the run that it is a part of.
+  Shard shard;
   std::uint64_t seed = 1;
   bool timing_only = false;
   bool random_weights = false;

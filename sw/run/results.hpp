@@ -10,6 +10,7 @@
 #include "scdcnn/cost/activity.hpp"
 #include "scdcnn/cost/area.hpp"
 #include "scdcnn/platform/dram_channel.hpp"
+#include "scdcnn/run/sums.hpp"
 
 namespace scdcnn::run {
 
@@ -99,6 +100,9 @@ struct Results {
   std::vector<std::string> host_steps;
   /// The first node whose float values lie far outside those of the calibration images.
   std::optional<std::string> uncalibrated_node;
+  /// What the means above come from. A figure that covers all images needs its sum in here, or
+  /// merged shards would give only the first shard's.
+  Sums sums;
 
   std::int64_t macs() const {
     std::int64_t sum = 0;

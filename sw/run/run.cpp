@@ -45,6 +45,26 @@ std::vector<std::string> host_steps(const graph::Graph& graph, bool masked) {
   return steps;
 }
 
+/// Whole batches, because a job's energy depends on which images share it. The first shard has at
+/// least those that the layers' errors come from.
+Slice shard_of(const Slice& images, const Network& network, const Shard& shard) {
+  const std::int64_t batch = network.program.header.batch;
+  const std::int64_t batches = ceil_div(images.size(), batch);
+  const std::int64_t watched = std::min(ceil_div(images_to_watch(network.graph), batch), batches);
+  Slice part = shard.of(batches);
+  if (Shard{0, shard.count}.of(batches).end < watched) {
+    part = {0, watched};
+    if (shard.index != 0) {
+      const Slice rest = Shard{shard.index - 1, shard.count - 1}.of(batches - watched);
+      part = {watched + rest.begin, watched + rest.end};
+    }
+  }
+  const auto image = [&](std::int64_t job) {
+    return std::min(images.begin + job * batch, images.end);
+  };
+  return {image(part.begin), image(part.end)};
+}
+
 class Session {
  public:
   Session(const Network& network, const Request& request, const Sinks& sinks, const Slice& images)
@@ -91,10 +111,11 @@ class Session {
     simulation_.detach(errors);
 
     Results results = finish();
+    results.sums.scores = scoreboard_.sums();
     results.data_source = data.source();
     results.uncalibrated_node = errors.uncalibrated_node();
     if (request_.data) results.accuracy = scoreboard_.accuracy();
-    if (request_.mc_passes) results.uncertainty = scoreboard_.mean_uncertainty();
+    if (request_.mc_passes) results.uncertainty = mean_uncertainty(scoreboard_.sums());
     results.host_steps = host_steps(graph, request_.mc_passes.has_value());
     for (std::size_t layer = 0; layer < results.layers.size(); ++layer) {
       results.layers[layer].error = errors.error(layer);
@@ -195,12 +216,14 @@ class Session {
 
 Results simulate(Network& network, const Request& request, const Sinks& sinks) {
   if (request.timing_only) {
+    if (request.shard.index != 0) return {};
     const Slice batch{0, network.program.header.batch};
     check_traces(sinks.traces, network, batch);
     return Session(network, request, sinks, batch).time();
   }
   const auto images = open_images(network.graph, request);
-  const Slice chosen = chosen_images(*images, request);
+  const Slice chosen = shard_of(chosen_images(*images, request), network, request.shard);
+  if (chosen.size() == 0) return {};
   check_traces(sinks.traces, network, chosen);
   fill_network(network, request);
   Session session(network, request, sinks, chosen);

@@ -25,7 +25,7 @@ struct Sinks {
 };
 
 /// Fills the network, unless the request is for timing only, and simulates it. SystemC elaborates
-/// once, so a process can call this once.
+/// once, so a process can call this once. A shard with nothing to do gives results of no images.
 Results simulate(Network& network, const Request& request, const Sinks& sinks);
 
 }  // namespace scdcnn::run

@@ -25,6 +25,27 @@ float threshold(const graph::Graph& graph) {
 
 }  // namespace
 
+Accuracy accuracy_of(const ScoreSums& sums) {
+  const auto share = [&sums](std::int64_t count) {
+    return static_cast<double>(count) / static_cast<double>(sums.images);
+  };
+  if (sums.labelled == 0) return {share(sums.agreements), {}, {}, {}, {}};
+  return {share(sums.agreements), share(sums.hits.top1), share(sums.hits.top5),
+          share(sums.float_hits.top1), share(sums.float_hits.top5)};
+}
+
+Uncertainties mean_uncertainty(const ScoreSums& sums) {
+  Uncertainties means;
+  std::size_t column = 0;
+  for (const auto side : kSides) {
+    for (const auto measure : kMeasures) {
+      means.*side.*measure =
+          sums.uncertainties.at(column++).value() / static_cast<double>(sums.images);
+    }
+  }
+  return means;
+}
+
 Scoreboard::Scoreboard(const graph::Graph& graph, std::ostream& predictions, bool with_uncertainty,
                        std::int64_t first_index)
     : graph_(graph), predictions_(predictions), first_index_(first_index) {
@@ -39,30 +60,23 @@ Scoreboard::Scoreboard(const graph::Graph& graph, std::ostream& predictions, boo
 void Scoreboard::add(std::span<const float> scores, std::span<const float> float_scores,
                      std::optional<std::int32_t> label,
                      const std::optional<Uncertainties>& uncertainty) {
-  const std::int64_t prediction = predict(scores, label, hits_);
-  const std::int64_t float_prediction = predict(float_scores, label, float_hits_);
-  agreements_ += prediction == float_prediction ? 1 : 0;
-  labelled_ = label.has_value();
-  predictions_ << first_index_ + images_++ << ',';
+  const std::int64_t prediction = predict(scores, label, sums_.hits);
+  const std::int64_t float_prediction = predict(float_scores, label, sums_.float_hits);
+  sums_.agreements += prediction == float_prediction ? 1 : 0;
+  sums_.labelled += label ? 1 : 0;
+  predictions_ << first_index_ + sums_.images++ << ',';
   if (label) predictions_ << *label;
   predictions_ << ',' << prediction << ',' << float_prediction;
   if (uncertainty) {
+    std::size_t column = 0;
     for (const auto side : kSides) {
       for (const auto measure : kMeasures) {
         predictions_ << fmt::format(",{:.6f}", *uncertainty.*side.*measure);
-        uncertainty_sums_.*side.*measure += *uncertainty.*side.*measure;
+        sums_.uncertainties.at(column++) += *uncertainty.*side.*measure;
       }
     }
   }
   predictions_ << '\n';
-}
-
-Uncertainties Scoreboard::mean_uncertainty() const {
-  Uncertainties means = uncertainty_sums_;
-  for (const auto side : kSides) {
-    for (const auto measure : kMeasures) means.*side.*measure /= static_cast<double>(images_);
-  }
-  return means;
 }
 
 std::int64_t Scoreboard::predict(std::span<const float> scores, std::optional<std::int32_t> label,
@@ -82,15 +96,6 @@ std::int64_t Scoreboard::predict(std::span<const float> scores, std::optional<st
   hits.top1 += best == label ? 1 : 0;
   hits.top5 += ahead_of_label < 5 ? 1 : 0;
   return best;
-}
-
-Accuracy Scoreboard::accuracy() const {
-  const auto share = [this](std::int64_t count) {
-    return static_cast<double>(count) / static_cast<double>(images_);
-  };
-  if (!labelled_) return {share(agreements_), {}, {}, {}, {}};
-  return {share(agreements_), share(hits_.top1), share(hits_.top5), share(float_hits_.top1),
-          share(float_hits_.top5)};
 }
 
 }  // namespace scdcnn::run

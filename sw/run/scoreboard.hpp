@@ -12,6 +12,9 @@
 
 namespace scdcnn::run {
 
+Accuracy accuracy_of(const ScoreSums& sums);
+Uncertainties mean_uncertainty(const ScoreSums& sums);
+
 class Scoreboard {
  public:
   /// Writes the header of predictions.csv, and later a row for each image.
@@ -21,26 +24,17 @@ class Scoreboard {
   /// The scores are one image's last tensors. Of equal scores, the lower class comes first.
   void add(std::span<const float> scores, std::span<const float> float_scores,
            std::optional<std::int32_t> label, const std::optional<Uncertainties>& uncertainty = {});
-  Accuracy accuracy() const;
-  Uncertainties mean_uncertainty() const;
+  Accuracy accuracy() const { return accuracy_of(sums_); }
+  const ScoreSums& sums() const { return sums_; }
 
  private:
-  struct Hits {
-    std::int64_t top1 = 0;
-    std::int64_t top5 = 0;
-  };
   std::int64_t predict(std::span<const float> scores, std::optional<std::int32_t> label,
                        Hits& hits) const;
 
   const graph::Graph& graph_;
   std::ostream& predictions_;
   std::int64_t first_index_;
-  std::int64_t images_ = 0;
-  std::int64_t agreements_ = 0;
-  bool labelled_ = false;
-  Hits hits_;
-  Hits float_hits_;
-  Uncertainties uncertainty_sums_;
+  ScoreSums sums_;
 };
 
 }  // namespace scdcnn::run

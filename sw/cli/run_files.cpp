@@ -1,0 +1,30 @@
+#include "scdcnn/cli/run_files.hpp"
+
+#include "scdcnn/cli/commands.hpp"
+#include "scdcnn/pages/page.hpp"
+#include "scdcnn/report/documents.hpp"
+#include "scdcnn/report/summary.hpp"
+
+namespace scdcnn::cli {
+
+RunFiles::RunFiles(const std::filesystem::path& folder)
+    : folder_(folder),
+      report_(folder_.open("report.json")),
+      page_(folder_.open(pages::kPageName)) {}
+
+std::ostream& RunFiles::open(const std::string& name) {
+  return folder_.open(streamed_.emplace_back(name));
+}
+
+std::string RunFiles::commit(const run::Request& request, const run::Network& network,
+                             const run::Results& results, const std::string& last_line) {
+  std::vector<std::string> names = streamed_;
+  names.emplace_back(pages::kPageName);
+  const std::string report = report::report_json(request, network, results, names);
+  report_ << report;
+  pages::write_run_page(page_, report, folder_.read_back("predictions.csv"));
+  return report::run_summary(request, network, results) + '\n' + last_line + '\n' +
+         listed(folder_.commit());
+}
+
+}  // namespace scdcnn::cli
