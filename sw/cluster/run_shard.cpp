@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cereal/types/utility.hpp>
+#include <concepts>
 #include <cstring>
 #include <fstream>
 
@@ -13,8 +14,9 @@
 
 namespace cereal {
 
-template <class Archive>
-std::string save_minimal(const Archive& /*archive*/, const std::filesystem::path& path) {
+// A parameter of type path would take strings too.
+template <class Archive, std::same_as<std::filesystem::path> Path>
+std::string save_minimal(const Archive& /*archive*/, const Path& path) {
   return path;
 }
 template <class Archive>
