@@ -23,8 +23,7 @@ class RunFiles {
   void check() const { folder_.check(); }
 
   /// Writes the reports, commits the files, and returns what to print: the summary, `last_line` and
-  /// the files' names. Of the network, a merge has only the calibration's source and size, and
-  /// whether the graph is trained.
+  /// the files' names. Of the network, a merge has only what a cluster::RunShard keeps.
   std::string commit(const run::Request& request, const run::Network& network,
                      const run::Results& results, const std::string& last_line);
 

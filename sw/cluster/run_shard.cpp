@@ -38,7 +38,13 @@ void load(Archive& archive, scdcnn::config::Config& config) {
   config = scdcnn::config::load("sobol", assignments);
 }
 
-// Any change to these needs a new kHeading.
+template <class Archive>
+void serialize(Archive& archive, scdcnn::Command& command) {
+  static_assert(std::is_trivially_copyable_v<scdcnn::Command>);
+  archive(binary_data(&command, sizeof command));
+}
+
+// Any change to these needs a new format in kHeading.
 SCDCNN_PACK(Shape, height, width, channels)
 SCDCNN_PACK(Silicon, area_um2, leakage_watts)
 SCDCNN_PACK(platform::DramStatistics, row_hits, row_misses, row_conflicts, busy_cycles)
@@ -61,7 +67,7 @@ SCDCNN_PACK(run::Results, images, data_source, accuracy, uncertainty, latency_cy
             uncalibrated_node, sums)
 SCDCNN_PACK(cluster::Identity, facts)
 SCDCNN_PACK(cluster::RunShard, identity, request, trained, calibration_source, calibration_images,
-            results, files)
+            commands, results, files)
 
 }  // namespace cereal
 
@@ -69,7 +75,8 @@ namespace scdcnn::cluster {
 namespace {
 
 /// A record is this line, a line with the digest of the rest, and the rest.
-constexpr std::string_view kHeading = "scdcnn " SCDCNN_VERSION " shard, format 1";
+const std::string kHeading =
+    fmt::format("scdcnn {} shard, format 1, image format {}", SCDCNN_VERSION, SCDCNN_IMAGE_FORMAT);
 
 std::string file_digest(const std::filesystem::path& file) {
   return explore::Digest().add_file(file).text();
@@ -101,6 +108,7 @@ run::Network RunShard::network() const {
   network.graph.trained = trained;
   network.calibration_source = calibration_source;
   network.calibration_images = calibration_images;
+  network.program.commands = commands;
   return network;
 }
 
@@ -113,6 +121,7 @@ std::filesystem::path record_shard(const std::filesystem::path& folder, const Id
                  network.graph.trained,
                  network.calibration_source,
                  network.calibration_images,
+                 network.program.commands,
                  results};
   for (const std::string& name : streamed)
     shard.files.emplace_back(name, file_digest(folder / name));

@@ -20,6 +20,7 @@ struct RunShard {
   bool trained = false;
   std::string calibration_source{};
   std::int64_t calibration_images = 0;
+  std::vector<Command> commands{};
   run::Results results{};
   /// The name and digest of each file that has a row for each image.
   Facts files{};

@@ -166,6 +166,30 @@ TEST(TraceFiles, MemoryStaysFlatOnATraceTenTimesLonger) {
   EXPECT_LT(long_peak - short_peak, (long_bytes - short_bytes) / 5);
 }
 
+TEST(TraceFiles, ANameIsOnlyEverTheValueOfASignal) {
+  const auto trace_as = [](const std::string& name) {
+    OnnxBuilder model({kSymbolic, 4});
+    model.then("Gemm", {model.random({4, 4})});
+    model.name_node(name);
+    return run_file(ScratchFolder().write(name + ".onnx", model.bytes()),
+                    "--limit 1 stream_length=32 --trace vcd,power,bus",
+                    {"--trace-neuron", name + ":0,0,1", "--set", "technology.name=" + name});
+  };
+  const std::string name = "=1+1,\"a\" 'b' <i>&amp; $(x) `y` $end #5 {z}";
+  const Finished odd = trace_as(name);
+  const Finished plain = trace_as(std::string(name.size(), 'n'));
+  for (const char* file : {"trace.gtkw", "power.csv", "bus.stl", "predictions.csv"}) {
+    EXPECT_EQ(odd.files.at(file), plain.files.at(file)) << file;
+  }
+  const Vcd vcd(odd.files.at("trace.vcd"));
+  EXPECT_EQ(vcd.text_at("layer_name", vcd.high("array.busy").at(0)), name);
+  const Vcd expected(plain.files.at("trace.vcd"));
+  EXPECT_EQ(vcd.signals.size(), expected.signals.size());
+  for (const auto& [path, signal] : expected.signals) {
+    EXPECT_EQ(vcd.signals.at(path).changes == signal.changes, path != "layer_name") << path;
+  }
+}
+
 TEST(TraceFiles, NamesStayText) {
   const std::string name = "a\" $end #5 \\:1,\xc3\xa9";
   OnnxBuilder model({kSymbolic, 4});
