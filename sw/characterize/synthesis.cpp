@@ -1,18 +1,16 @@
 #include "scdcnn/characterize/synthesis.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <fstream>
 #include <set>
+#include <system_error>
 #include <utility>
 
 #include "scdcnn/characterize/liberty_syntax.hpp"
 #include "scdcnn/common/input_error.hpp"
+#include "scdcnn/files/program.hpp"
 #include "scdcnn/files/text_file.hpp"
 
 namespace scdcnn::characterize {
@@ -61,25 +59,17 @@ void write(const fs::path& file, std::string_view text) {
   }
 }
 
-void run_yosys(const fs::path& folder, std::string script, const std::string& log) {
-  std::string program = "yosys";
-  std::string quiet = "-qq";
-  const std::array<char*, 4> words{program.data(), quiet.data(), script.data(), nullptr};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  posix_spawn_file_actions_addopen(&actions, 1, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0644);
-  posix_spawn_file_actions_adddup2(&actions, 1, 2);
-  pid_t id = 0;
-  const int error = posix_spawnp(&id, words[0], &actions, nullptr, words.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    throw std::runtime_error(fmt::format(
-        "cannot start yosys: {}; Debian's package of that name has it", std::strerror(error)));
+void run_yosys(const fs::path& folder, const std::string& script, const std::string& log) {
+  files::Ending ending;
+  try {
+    ending = files::run_program({"yosys", "-qq", script}, folder);
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(fmt::format("{}; Debian's package of that name has it", error.what()));
   }
-  if (int status = 0; waitpid(id, &status, 0) != id || status != 0) {
-    throw std::runtime_error("yosys failed on " + script + ": " +
-                             files::read_text(folder / log).substr(0, 400));
+  const std::string printed = ending.output + ending.errors;
+  write(folder / log, printed);
+  if (!ending.succeeded) {
+    throw std::runtime_error("yosys failed on " + script + ": " + printed.substr(0, 400));
   }
 }
 

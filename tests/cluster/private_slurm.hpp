@@ -27,6 +27,13 @@ inline void wait_until(const std::string& what, const std::function<bool()>& hap
   }
 }
 
+/// The command, with these variables set, made to die with the test however that ends.
+inline Names tethered(Names variables, const Names& command) {
+  variables.insert(variables.begin(), {"setpriv", "--pdeathsig", "KILL", "env"});
+  variables.insert(variables.end(), command.begin(), command.end());
+  return variables;
+}
+
 class PrivateSlurm {
  public:
   explicit PrivateSlurm(const std::string& more_settings = "") {
@@ -34,7 +41,7 @@ class PrivateSlurm {
     std::ranges::generate(key, [] { return static_cast<char>(std::random_device()()); });
     fs::permissions(folder_.write("key", key), fs::perms::owner_read);
     write_script("prolog", R"sh(cd "$(dirname "$0")" || exit
-until [ -e gate ]; do [ -e slurm.conf ] || exit; sleep 0.2; done
+until [ -e gate ]; do sleep 0.2; done
 . ./gate)sh");
     setenv("SLURM_CONF", folder_.write("slurm.conf", settings() + more_settings).c_str(), 1);
     for (const char* name : {"SLURM_CLUSTERS", "SBATCH_CLUSTERS", "SBATCH_PARTITION"})
@@ -43,6 +50,7 @@ until [ -e gate ]; do [ -e slurm.conf ] || exit; sleep 0.2; done
     const char* path = std::getenv("PATH");
     setenv("PATH", (file("bin") + ':' + (path != nullptr ? path : "/usr/bin")).c_str(), 1);
 
+    start_undertaker();
     // Without --force, munged refuses a socket in a folder that others cannot enter.
     start({"/usr/sbin/munged", "--foreground", "--force", "--socket=" + file("munge"),
            "--key-file=" + file("key"), "--pid-file=" + file("munged.pid"),
@@ -139,11 +147,19 @@ PartitionName=quick Nodes=localhost Hidden=YES
                        folder_.path().string(), getpwuid(getuid())->pw_name, controller, node);
   }
 
-  /// The daemon dies with the test, however that ends.
-  void start(Names words) {
-    words.insert(words.begin(),
-                 {"setpriv", "--pdeathsig", "KILL", "env", "LD_PRELOAD=" SCDCNN_LOOPBACK});
-    daemons_.emplace_front(words);
+  void start(const Names& words) {
+    daemons_.emplace_front(tethered({"LD_PRELOAD=" SCDCNN_LOOPBACK}, words));
+  }
+
+  /// Slurm's step daemons detach from slurmd. If the test is killed, this ends whatever still has
+  /// one of the cluster's files open.
+  void start_undertaker() const {
+    Process({"setsid", "--fork", "sh", "-c", R"sh(
+while kill -0 "$2"; do [ -d "$1" ] || exit; sleep 1; done
+find /proc/[0-9]*/fd -lname "$1/*" | cut -d/ -f3 | xargs -r sh -c 'kill -KILL "$@"' sh
+rm -r "$1")sh",
+             "sh", fs::canonical(folder_.path()), std::to_string(getpid())})
+        .wait();
   }
 
   bool alive() {

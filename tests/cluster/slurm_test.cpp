@@ -41,10 +41,9 @@ TEST_F(Cluster, ARunWithAKilledTaskEqualsTheSingleRun) {
   slurm.write_script("bin/squeue", R"(
 if [ -e "$0.failed" ]; then rm "$0.failed"; exec /usr/bin/squeue "$@"; fi
 touch "$0.failed"; echo "Socket timed out" >&2; exit 1)");
-  Names words = scdcnn_command(
+  const Names words = scdcnn_command(
       submission("run", kOddName, kRun + std::string("--slurm 3"), {"cpus-per-task=3", "time=7"}));
-  words.insert(words.begin(), {"env", "SQUEUE_STATES=completed", "SBATCH_WAIT=1"});
-  Process waiting(words);
+  Process waiting(tethered({"SQUEUE_STATES=completed", "SBATCH_WAIT=1"}, words));
   const Names tasks = PrivateSlurm::wait_for_running(3);
   EXPECT_EQ(PrivateSlurm::ask({"/usr/bin/squeue", "-hj", tasks[1], "-o", "%l"}), "7:00\n");
   kill_task(tasks[1]);
@@ -74,19 +73,19 @@ TEST_F(Cluster, CtrlCCancelsAndALaterCommandPicksUpJobsThatRun) {
   const PrivateSlurm slurm;
   const std::string out = "back\\slash %j";
   const Names words = submit_run(out, 2);
-  Process interrupted(scdcnn_command(words));
+  Process interrupted(tethered({}, scdcnn_command(words)));
   PrivateSlurm::wait_for_running(2);
   expect_refusal(words, {"another scdcnn is waiting"});
   interrupted.signal(SIGINT);
   EXPECT_EQ(interrupted.wait().status, 128 + SIGINT);
   EXPECT_THAT(PrivateSlurm::tasks("pending,running"), testing::IsEmpty());
 
-  Process killed(scdcnn_command(words));
+  Process killed(tethered({}, scdcnn_command(words)));
   PrivateSlurm::wait_for_running(2);
   killed.signal(SIGKILL);
   killed.wait();
   slurm.write_script("bin/squeue", R"(/usr/bin/squeue "$@" && touch asked)");
-  Process later(scdcnn_command(words));
+  Process later(tethered({}, scdcnn_command(words)));
   wait_until("a look at the queue", [this] { return fs::exists(path("asked")); });
   slurm.open_gate();
   const Outcome outcome = later.wait();
@@ -113,7 +112,7 @@ TEST_F(Cluster, BadInputIsRefusedAndNeverRetried) {
   expect_refusal(command("run", "out", "--slurm 2"), {"partition"});
   EXPECT_THAT(PrivateSlurm::tasks("all"), testing::IsEmpty());
 
-  Process waiting(scdcnn_command(submit_run("out", 1)));
+  Process waiting(tethered({}, scdcnn_command(submit_run("out", 1))));
   PrivateSlurm::wait_for_running(1);
   fs::rename(data_, path("away"));
   slurm.open_gate();
