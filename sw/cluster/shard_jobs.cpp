@@ -23,6 +23,8 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::int32_t kAttempts = 3;
 constexpr auto kLongestSilence = 10min;
+/// A controller that has never answered is more likely absent than busy.
+constexpr auto kLongestFirstSilence = 30s;
 
 /// All that a user typed comes as arguments. In the text, no quoting would be enough: sbatch reads
 /// "#PBS" lines inside quotes, and refuses carriage returns.
@@ -36,7 +38,7 @@ shift 3
 echo "shard $shard is job $SLURM_JOB_ID on $SLURMD_NODENAME, with $SLURM_CPUS_ON_NODE CPUs"
 "$@" --shard "$shard/$shards" --out "$out" --threads "$SLURM_CPUS_ON_NODE" >"$out.log" 2>&1
 status=$?
-if [ "$status" -eq 2 ] && [ -f "$out.log" ]; then mv "$out.log" "$out.refused"; fi
+echo "$status" >"$out.status"
 exit "$status"
 )";
 
@@ -82,7 +84,7 @@ class Supervisor {
         missing_(static_cast<std::size_t>(jobs.shards)) {
     std::iota(missing_.begin(), missing_.end(), 0);
     // The user may have mended what an earlier command's shards refused.
-    for (const std::int32_t shard : missing_) fs::remove(path_of(shard, ".refused"));
+    forget_statuses();
   }
 
   fs::path path_of(std::int32_t shard, const char* ending = "") const {
@@ -106,14 +108,14 @@ class Supervisor {
  private:
   void poll() {
     const Clock::time_point start = Clock::now();
-    Clock::time_point answered = start;
+    Clock::time_point deadline = start + kLongestFirstSilence;
     while (look_at_folders()) {
       try {
         step();
-        answered = Clock::now();
+        deadline = Clock::now() + kLongestSilence;
       } catch (const NoAnswer& silence) {
         if (!Interruption::happened()) {
-          if (Clock::now() - answered > kLongestSilence) throw;
+          if (Clock::now() > deadline) throw;
           say(fmt::format("no answer, trying again: {}", silence.what()));
         }
       }
@@ -124,15 +126,21 @@ class Supervisor {
     say(progress());
   }
 
+  /// Empty unless the shard's program has ended.
+  std::string status_of(std::int32_t shard) const { return last_line(path_of(shard, ".status")); }
+
+  void forget_statuses() const {
+    for (const std::int32_t shard : missing_) fs::remove(path_of(shard, ".status"));
+  }
+
   /// Returns whether shards are missing.
   bool look_at_folders() {
     std::erase_if(missing_, [this](std::int32_t shard) {
       return jobs_.finished(path_of(shard), {shard, jobs_.shards});
     });
     for (const std::int32_t shard : missing_) {
-      if (const fs::path file = path_of(shard, ".refused"); fs::exists(file)) {
-        throw InputError(fmt::format("shard {}: {}", shard, last_line(file)));
-      }
+      if (status_of(shard) != "2") continue;
+      throw InputError(fmt::format("shard {}: {}", shard, last_line(path_of(shard, ".log"))));
     }
     return !missing_.empty();
   }
@@ -155,6 +163,7 @@ class Supervisor {
     const std::int32_t size = Slurm::array_size();
     std::map<std::int32_t, std::vector<std::int32_t>> arrays;
     for (const std::int32_t shard : missing_) arrays[shard / size * size].push_back(shard % size);
+    forget_statuses();
     const char* again = attempts_++ == 0 ? "" : " again";
     may_have_jobs_ = true;
     for (const auto& [first, tasks] : arrays) {
@@ -173,12 +182,16 @@ class Supervisor {
     const std::string line = last_line(log);
     std::string cause = line.empty() ? "it printed nothing" : "its last line was '" + line + "'";
     if (!fs::exists(log)) cause = "it left no log, so the nodes may not see this folder";
+    if (status_of(missing_.front()) == "0") {
+      cause =
+          "its results are for other inputs or another build of the program than were submitted";
+    }
     return fmt::format("{}: shard {} was lost {} times; {}; see {}", progress(), missing_.front(),
                        kAttempts, cause, (folder_ / "slurm.log").string());
   }
 
   void cancel() {
-    if (!may_have_jobs_) return;
+    if (!may_have_jobs_ && !Interruption::happened()) return;
     try {
       slurm_.cancel();
       if (Interruption::happened()) say("cancelled the jobs; finished shards are kept");

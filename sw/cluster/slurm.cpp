@@ -27,6 +27,8 @@ std::string ask(const std::vector<std::string>& words) {
   }
   if (ending.succeeded) return ending.output;
   const std::string message = boost::replace_all_copy(boost::trim_copy(ending.errors), "\n", "; ");
+  // Such as a missing slurm.conf.
+  if (message.find(": fatal: ") != std::string::npos) throw InputError(message);
   throw NoAnswer(message.empty() ? words[0] + " failed" : message);
 }
 

@@ -110,6 +110,12 @@ TEST_F(Cluster, BadInputIsRefusedAndNeverRetried) {
   }
   expect_refusal(submission("run", "out", "--slurm 2 --sbatch no-such-option"), {"no-such-option"});
   expect_refusal(command("run", "out", "--slurm 2"), {"partition"});
+  const Outcome misconfigured =
+      Process(tethered({"SLURM_CONF=" + folder_.write("bad.conf", "Nonsense=1\n").string()},
+                       scdcnn_command(submit_run("out", 1))))
+          .wait();
+  EXPECT_EQ(misconfigured.status, 2);
+  EXPECT_THAT(misconfigured.errors, HasSubstr("configuration file"));
   EXPECT_THAT(PrivateSlurm::tasks("all"), testing::IsEmpty());
 
   Process waiting(tethered({}, scdcnn_command(submit_run("out", 1))));
@@ -125,13 +131,17 @@ TEST_F(Cluster, BadInputIsRefusedAndNeverRetried) {
   EXPECT_EQ(execute(submit_run("out", 1)).status, 0);
 }
 
-TEST_F(Cluster, AShardIsTriedThreeTimesEvenIfSbatchHearsNoAnswer) {
+TEST_F(Cluster, AShardOfChangedDataIsTriedThreeTimesThoughSbatchHearsNoAnswer) {
   const PrivateSlurm slurm;
   slurm.write_script("bin/sbatch", R"(/usr/bin/sbatch "$@"; echo "Socket timed out" >&2; exit 1)");
-  slurm.open_gate("exit 1");
-  const Outcome outcome = execute(submit_run("out", 1));
+  Process waiting(tethered({}, scdcnn_command(submit_run("out", 1))));
+  PrivateSlurm::wait_for_running(1);
+  write_data("data", 1);
+  slurm.open_gate();
+  const Outcome outcome = waiting.wait();
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.errors, HasSubstr("shard 0 was lost 3 times"));
+  EXPECT_THAT(outcome.errors,
+              HasSubstr("shard 0 was lost 3 times; its results are for other inputs"));
   EXPECT_EQ(PrivateSlurm::tasks("all").size(), 3);
 }
 
