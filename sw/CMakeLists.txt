@@ -49,7 +49,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models/rtl ${PROJECT_BINARY_DIR}/share/sc
 
 scdcnn_part(cli PUBLIC scdcnn::report scdcnn::files PRIVATE Boost::program_options fmt::fmt)
 target_link_libraries(scdcnn_cli PRIVATE scdcnn::block scdcnn::characterize)
-target_link_libraries(scdcnn_cli PRIVATE scdcnn::pages)
+target_link_libraries(scdcnn_cli PRIVATE scdcnn::explore scdcnn::pages)
 target_link_libraries(scdcnn_cli PRIVATE scdcnn::cluster)
 
 add_executable(scdcnn main.cpp)

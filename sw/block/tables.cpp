@@ -3,23 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "scdcnn/block/published.hpp"
+#include "scdcnn/report/csv.hpp"
 
 namespace scdcnn::block {
 namespace {
 
 using report::Row;
-
-std::string csv_cell(const std::string& text) {
-  std::string cell = report::printable(text);
-  const bool formula = cell.find_first_of("=+-@") == 0 &&
-                       cell.find_first_not_of("+-.0123456789e") != std::string::npos;
-  if (formula) cell.insert(cell.begin(), '\'');
-  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
-  return '"' + boost::replace_all_copy(cell, "\"", "\"\"") + '"';
-}
 
 /// The table and the CSV differ in their axes and digits.
 std::vector<Row> result_rows(const Study& study, const Results& results,
@@ -94,8 +85,8 @@ void add_verdicts(const Study& study, const Results& results, std::vector<Row>& 
 std::string csv(const std::vector<Row>& rows) {
   std::string text;
   for (Row row : rows) {
-    std::ranges::transform(row, row.begin(), csv_cell);
-    text += fmt::format("{}\n", fmt::join(row, ","));
+    std::ranges::transform(row, row.begin(), report::printable);
+    text += report::csv_line(row);
   }
   return text;
 }

@@ -86,9 +86,7 @@ std::vector<std::string> Arguments::all(const std::string& name) const {
 std::vector<std::string> Arguments::list(const std::string& name) const {
   std::vector<std::string> parts;
   for (const std::string& value : all(name)) {
-    std::istringstream stream(value);
-    for (std::string part; std::getline(stream, part, ',');)
-      parts.push_back(boost::trim_copy(part));
+    for (const std::string& part : split_at_commas(value)) parts.push_back(part);
   }
   return parts;
 }
@@ -110,6 +108,13 @@ std::vector<std::string> Arguments::words(const std::vector<Option>& options) co
     }
   }
   return result;
+}
+
+std::vector<std::string> split_at_commas(const std::string& text) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, ',');) parts.push_back(boost::trim_copy(part));
+  return parts;
 }
 
 std::string describe(const std::vector<Option>& options) {

@@ -39,6 +39,8 @@ class Arguments {
   std::map<std::string, std::vector<std::string>> values_;
 };
 
+std::vector<std::string> split_at_commas(const std::string& text);
+
 std::string describe(const std::vector<Option>& options);
 
 }  // namespace scdcnn::cli

@@ -18,6 +18,7 @@ struct Subcommand {
 };
 
 Subcommand run_command();
+Subcommand sweep_command();
 Subcommand merge_command();
 Subcommand inspect_command();
 Subcommand compile_command();

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "scdcnn/cli/commands.hpp"
 #include "scdcnn/cli/run_files.hpp"
+#include "scdcnn/cli/sweep_files.hpp"
 #include "scdcnn/cluster/run_merge.hpp"
 #include "scdcnn/common/input_error.hpp"
 
@@ -27,6 +29,9 @@ void merge_shards(const Arguments& arguments) {
           fmt::format("the merged files would replace those of the shard in {}; give another --out",
                       folder.string()));
     }
+  }
+  if (std::ranges::any_of(folders, holds_sweep_shard)) {
+    return merge_sweep(read_sweep_shards(folders), out);
   }
   merge_run(folders, out);
 }

@@ -60,6 +60,12 @@ Options data_options() {
         {"seed", "N", "for generators, random weights and synthetic images (default: 1)"}}});
 }
 
+Options image_options() {
+  return {{"skip", "N", "leaves out the first N images"},
+          {"limit", "N", "runs only N images"},
+          {"timing-only", "", "counts cycles from shapes alone"}};
+}
+
 Options work_options() {
   return {{"out", "DIR", "where results go (default: scdcnn-out)"},
           {"threads", "N", "(default: one for each core)"}};

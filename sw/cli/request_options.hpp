@@ -17,6 +17,8 @@ Options config_options();
 Options preprocessing_options();
 /// Data, calibration, preprocessing, weights and seed.
 Options data_options();
+/// Which images are run, if any.
+Options image_options();
 /// The output folder and the threads.
 Options work_options();
 /// --shard, for work that `scdcnn merge` joins.

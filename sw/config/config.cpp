@@ -34,15 +34,12 @@ class Loader {
 
   void set(const Entry& entry, const fs::path& folder) {
     if (entry.key == "technology") return read(locate(entry.text, "technology", folder));
-    if (entry.key.starts_with(kLayerPrefix)) return set_for_layer(entry);
-    const auto key = std::ranges::find(keys(), entry.key, &Key<Config>::name);
-    if (key != keys().end()) return key->set(config, entry.key, entry.text);
-    std::vector<std::string> names = names_of(keys());
-    names.insert(names.end(), {"technology", "extends", "format_version"});
-    std::erase(names, entry.key);
-    throw InputError(fmt::format(
-        "unknown key '{}'; the nearest is '{}', and `scdcnn config --keys` lists them all",
-        entry.key, nearest(entry.key, names)));
+    const Key<Config>& key = find_key(entry.key);
+    if (key.name == entry.key) return key.set(config, entry.key, entry.text);
+    Config trial;
+    key.set(trial, entry.key, entry.text);
+    const std::string rest = entry.key.substr(kLayerPrefix.size());
+    config.layers[rest.substr(0, rest.size() - key.name.size() - 1)][key.name] = entry.text;
   }
 
   void read(const fs::path& file) {
@@ -74,20 +71,6 @@ class Loader {
     if (entry.key == "extends") return read(locate(entry.text, "presets", folder));
     if (entry.key != "format_version") return set(entry, folder);
     Domain{Domain::Kind::kWhole, 1, kFormatVersion}.parse(entry.key, entry.text);
-  }
-
-  /// Node names may hold dots, so the key is found from the end.
-  void set_for_layer(const Entry& entry) {
-    const std::string rest = entry.key.substr(kLayerPrefix.size());
-    for (const Key<compiler::Numerics>& key : layer_keys()) {
-      if (!rest.ends_with("." + key.name)) continue;
-      compiler::Numerics trial;
-      key.set(trial, entry.key, entry.text);
-      config.layers[rest.substr(0, rest.size() - key.name.size() - 1)][key.name] = entry.text;
-      return;
-    }
-    throw InputError(fmt::format("unknown key '{}'; it must be layers.NAME.KEY, with KEY one of {}",
-                                 entry.key, fmt::join(names_of(layer_keys()), ", ")));
   }
 
   std::size_t depth_ = 0;
@@ -134,6 +117,39 @@ void check_clock(const Config& config) {
 
 }  // namespace
 
+const Key<Config>& find_key(const std::string& name) {
+  std::string_view own = name;
+  if (name.starts_with(kLayerPrefix)) {
+    // Node names may hold dots, so the key is found from the end.
+    const auto key = std::ranges::find_if(layer_keys(), [&](const auto& each) {
+      return own.substr(kLayerPrefix.size()).ends_with("." + each.name);
+    });
+    if (key == layer_keys().end()) {
+      throw InputError(
+          fmt::format("unknown key '{}'; it must be layers.NAME.KEY, with KEY one of {}", name,
+                      fmt::join(names_of(layer_keys()), ", ")));
+    }
+    own = key->name;
+  }
+  const auto key = std::ranges::find(keys(), own, &Key<Config>::name);
+  if (key != keys().end()) return *key;
+  std::vector<std::string> names = names_of(keys());
+  names.insert(names.end(), {"technology", "extends", "format_version"});
+  std::erase(names, name);
+  throw InputError(fmt::format(
+      "unknown key '{}'; the nearest is '{}', and `scdcnn config --keys` lists them all", name,
+      nearest(name, names)));
+}
+
+std::optional<Entry> split_assignment(const std::string& assignment) {
+  // A node's name may hold '=', and otherwise only a path may.
+  const std::size_t equals =
+      assignment.starts_with(kLayerPrefix) ? assignment.rfind('=') : assignment.find('=');
+  if (equals == std::string::npos) return std::nullopt;
+  return Entry{boost::trim_copy(assignment.substr(0, equals)),
+               boost::trim_copy(assignment.substr(equals + 1))};
+}
+
 std::vector<std::string> shipped_names(std::string_view shelf) {
   std::vector<std::string> names;
   for (const fs::directory_entry& file : fs::directory_iterator(files::shipped_folder() / shelf)) {
@@ -172,15 +188,9 @@ Config load(const std::string& preset_or_file, const std::vector<std::string>& a
   loader.set({"technology", "nangate45"}, {});
   loader.read(locate(preset_or_file, "presets", {}));
   for (const std::string& assignment : assignments) {
-    // A node's name may hold '=', and only a technology file's path may as well.
-    const std::size_t equals =
-        assignment.starts_with(kLayerPrefix) ? assignment.rfind('=') : assignment.find('=');
-    if (equals == std::string::npos) {
-      throw InputError(fmt::format("--set takes KEY=VALUE, but got '{}'", assignment));
-    }
-    loader.set({boost::trim_copy(assignment.substr(0, equals)),
-                boost::trim_copy(assignment.substr(equals + 1))},
-               {});
+    const std::optional<Entry> entry = split_assignment(assignment);
+    if (!entry) throw InputError(fmt::format("--set takes KEY=VALUE, but got '{}'", assignment));
+    loader.set(*entry, {});
   }
   check_binary_arrays(loader.config);
   check_clock(loader.config);

@@ -25,6 +25,7 @@ struct Flattener {
   using Text = json::string_view;
   using Error = json::error_code;
 
+  Lists lists = Lists::kRefused;
   std::vector<Entry> entries;
   std::string fault;
 
@@ -32,18 +33,29 @@ struct Flattener {
   bool on_document_end(Error& /*error*/) { return true; }
   bool on_comment_part(Text /*text*/, Error& /*error*/) { return true; }
   bool on_comment(Text /*text*/, Error& /*error*/) { return true; }
-  bool on_object_begin(Error& /*error*/) {
+  bool on_object_begin(Error& error) {
+    if (in_list_) return stop(fmt::format("the list '{}' may hold only values", key_), error);
     prefixes_.push_back(prefixes_.empty() ? "" : key_ + ".");
     return true;
   }
-  bool on_object_end(std::size_t /*size*/, Error& /*error*/) {
+  bool on_object_end(std::size_t size, Error& error) {
+    // Such an object may stand for a thing, which must not vanish without a word.
+    if (lists == Lists::kAllowed && size == 0 && prefixes_.size() > 2) {
+      return stop(fmt::format("'{}' is empty", key_), error);
+    }
     prefixes_.pop_back();
     return true;
   }
   bool on_array_begin(Error& error) {
-    return stop("found a list, but a key takes one value", error);
+    if (lists == Lists::kRefused) return stop("found a list, but a key takes one value", error);
+    if (in_list_) return stop(fmt::format("the list '{}' may hold only values", key_), error);
+    in_list_ = claim_key(error);
+    return in_list_;
   }
-  bool on_array_end(std::size_t /*size*/, Error& /*error*/) { return true; }
+  bool on_array_end(std::size_t size, Error& error) {
+    in_list_ = false;
+    return size != 0 || stop(fmt::format("the list '{}' is empty", key_), error);
+  }
   bool on_key_part(Text text, std::size_t /*size*/, Error& /*error*/) { return gather(text); }
   bool on_key(Text text, std::size_t /*size*/, Error& /*error*/) {
     gather(text);
@@ -66,9 +78,12 @@ struct Flattener {
     text_.append(text.data(), text.size());
     return true;
   }
-  bool add(Text text, Error& error) {
+  bool claim_key(Error& error) {
     if (prefixes_.empty()) return stop("a configuration starts with '{'", error);
-    if (!seen_.insert(key_).second) return stop(fmt::format("'{}' is set twice", key_), error);
+    return seen_.insert(key_).second || stop(fmt::format("'{}' is set twice", key_), error);
+  }
+  bool add(Text text, Error& error) {
+    if (!in_list_ && !claim_key(error)) return false;
     gather(text);
     entries.push_back({key_, boost::trim_copy(std::exchange(text_, {}))});
     return true;
@@ -83,6 +98,7 @@ struct Flattener {
   std::set<std::string> seen_;
   std::string key_;
   std::string text_;
+  bool in_list_ = false;
 };
 
 std::string syntax_fault(const json::error_code& error, std::string_view rest) {
@@ -95,13 +111,14 @@ std::string syntax_fault(const json::error_code& error, std::string_view rest) {
 
 }  // namespace
 
-std::vector<Entry> read_entries(const std::filesystem::path& file) {
+std::vector<Entry> read_entries(const std::filesystem::path& file, Lists lists) {
   // A closing comment needs the end of its line.
   const std::string text = files::read_text(file) + '\n';
   json::parse_options options;
   options.allow_comments = true;
   options.allow_trailing_commas = true;
   json::basic_parser<Flattener> parser(options);
+  parser.handler().lists = lists;
   json::error_code error;
   const std::size_t used = parser.write_some(false, text.data(), text.size(), error);
   if (!error && used == text.size()) return std::move(parser.handler().entries);

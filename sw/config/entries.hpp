@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,8 +14,17 @@ struct Entry {
   std::string text;
 };
 
-/// Throws InputError, with the line, for bad syntax, a list, null, or a key that comes twice.
-std::vector<Entry> read_entries(const std::filesystem::path& file);
+enum class Lists {
+  kRefused,
+  /// Each value of a list is an entry with the list's key.
+  kAllowed,
+};
+
+/// Throws InputError, with the line, for bad syntax, null, or a key that comes twice.
+std::vector<Entry> read_entries(const std::filesystem::path& file, Lists lists = Lists::kRefused);
+
+/// "KEY=VALUE", unless it has no '='.
+std::optional<Entry> split_assignment(const std::string& assignment);
 
 /// The files in one folder of configs/, such as "presets", without their ".json".
 std::vector<std::string> shipped_names(std::string_view shelf);

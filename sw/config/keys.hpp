@@ -14,4 +14,7 @@ const std::vector<Key<compiler::Numerics>>& layer_keys();
 /// Every key, those above first.
 const std::vector<Key<Config>>& keys();
 
+/// The key of that name, or the KEY of layers.NAME.KEY. Throws InputError if there is none.
+const Key<Config>& find_key(const std::string& name);
+
 }  // namespace scdcnn::config

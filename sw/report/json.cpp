@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <boost/locale/encoding_utf.hpp>
 #include <cmath>
+
+#include "scdcnn/report/text.hpp"
 
 namespace scdcnn::report {
 namespace {
@@ -42,11 +43,10 @@ json::array decimals(const std::vector<float>& numbers) {
   return array;
 }
 
-/// A path may hold bytes that are not UTF-8, which JSON cannot.
 std::string document(const json::value& value) {
   std::string text;
   print(text, value, 0);
-  return boost::locale::conv::utf_to_utf<char>(text) + '\n';
+  return valid_utf8(text) + '\n';
 }
 
 json::object request_json(const run::Request& request, int format_version) {

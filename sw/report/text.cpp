@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <cmath>
 
 namespace scdcnn::report {
@@ -46,6 +47,10 @@ std::string printable(std::string_view text) {
   std::ranges::replace_if(
       result, [](unsigned char byte) { return byte < 0x20 || byte == 0x7f; }, '?');
   return result;
+}
+
+std::string valid_utf8(const std::string& text) {
+  return boost::locale::conv::utf_to_utf<char>(text);
 }
 
 std::string table(const std::vector<Row>& rows, std::size_t text_columns) {

@@ -19,6 +19,8 @@ std::string percent(double fraction, int decimals = 2);
 std::string dimensions(const Shape& shape);
 /// With a '?' for each control character, so that a name cannot steer the terminal.
 std::string printable(std::string_view text);
+/// Without the bytes that are not UTF-8, which a path may hold.
+std::string valid_utf8(const std::string& text);
 
 using Row = std::vector<std::string>;
 /// Aligned columns. The first `text_columns` are set to the left, and the rest to the right.
