@@ -116,11 +116,11 @@ INSTANTIATE_TEST_SUITE_P(
         Split{5, "--save-outputs --config binary8 --limit 40"}, Split{2, "--timing-only"}));
 
 TEST_F(Shards, ShareTheBatchesOnceTheFirstHasTheWatchedImages) {
-  std::vector<double> images;
+  std::array<double, 4> images{};
   for (int index = 0; index < 4; ++index) {
-    images.push_back(
+    images.at(index) =
         number(json::parse(read_file(shard(index, 4, "stream_length=32 batch=5") / "report.json")),
-               "/images"));
+               "/images");
   }
   EXPECT_THAT(images, ElementsAre(35, 15, 15, 10));
 }

@@ -69,6 +69,31 @@ touch "$0.failed"; echo "Socket timed out" >&2; exit 1)");
   expect_same_files(path(kOddName), path("single"));
 }
 
+TEST_F(Cluster, ASweepWithAKilledTaskEqualsTheSingleSweep) {
+  const PrivateSlurm slurm;
+  const auto sweep = [](Names words) {
+    words.insert(words.end(), {"--vary", "stream_length=32,64,128", "--vary", "array.units=4,16"});
+    return scdcnn_command(words);
+  };
+  const Names words = sweep(submission("sweep", kOddName, "--slurm 3 --threads 2"));
+  Process waiting(tethered({}, words));
+  const Names tasks = PrivateSlurm::wait_for_running(3);
+  kill_task(tasks[0]);
+  slurm.open_gate();
+  const Outcome outcome = waiting.wait();
+  ASSERT_EQ(outcome.status, 0) << outcome.errors;
+  EXPECT_THAT(outcome.errors, HasSubstr("submitted 1 shard again"));
+  EXPECT_THAT(read_file(shards_in(kOddName) / "slurm.log"), HasSubstr("with 2 CPUs"));
+  ASSERT_EQ(Process(sweep(command("sweep", "single", "--threads 1"))).wait().status, 0);
+  EXPECT_THAT(read_file(path("single/sweep.csv")), HasSubstr(",ok,"));
+  expect_same_files(path(kOddName), path("single"));
+  EXPECT_FALSE(fs::exists(path("ran")));
+
+  EXPECT_EQ(Process(words).wait().status, 0);
+  expect_refusal(submission("sweep", "out", "--slurm 2 --vary no_such_key"), {"no_such_key"});
+  EXPECT_EQ(PrivateSlurm::tasks("all").size(), 4);
+}
+
 TEST_F(Cluster, CtrlCCancelsAndALaterCommandPicksUpJobsThatRun) {
   const PrivateSlurm slurm;
   const std::string out = "back\\slash %j";
