@@ -69,4 +69,9 @@ inline Names keys_at(const json::value& value, const std::string& pointer) {
 inline const std::string kHostileName =
     R"(=1+1 <!--<script> </script><img src=x onerror=alert(1)><b>"a" 'b' &amp; $(true) ${c} \)";
 
+inline void expect_no_injected_elements(const json::value& look) {
+  EXPECT_THAT(texts_at(look, "/tags"),
+              testing::Not(testing::Contains(testing::AnyOf("img", "b", "script"))));
+}
+
 }  // namespace scdcnn::test

@@ -25,10 +25,12 @@ function describeChart(canvas) {
   const {data, scales, tooltip} = Chart.getChart(canvas);
   const point = (value) =>
       value?.x === undefined ? value : [value.x, value.y, value.low, value.high];
+  const series = ({label = null, showLine: joined = false, data: values}) =>
+      ({label, joined, values: values.map(point)});
   return {
     coloured: colouredPixels(canvas),
     labels: data.labels,
-    series: data.datasets.map(({label, data: values}) => ({label, values: values.map(point)})),
+    series: data.datasets.map(series),
     axes: [scales.x, scales.y].map(({options}) => options.title.text),
     tooltip: tooltip.opacity ?
         [...tooltip.title, ...tooltip.body.flatMap(({lines}) => lines), ...tooltip.footer] :
@@ -59,6 +61,13 @@ async function point(type, id, series, index, shift = 0) {
   const {left, top} = canvas.getBoundingClientRect();
   canvas.dispatchEvent(new MouseEvent(type, {clientX: left + x + shift, clientY: top + y}));
   await pause();
+}
+
+/** The series and the index at which a chart has a sweep's point. */
+function placeOf(id, number) {
+  const places = Chart.getChart(id).data.datasets.map(
+      ({data}, series) => [series, data.findIndex(({row}) => row?.point === number)]);
+  return places.find(([, index]) => index >= 0);
 }
 
 function pick(id, title) {

@@ -119,7 +119,7 @@ TEST(RunPage, NamesStayTextInATimedRunOfManyLayersOnAPhone) {
   EXPECT_EQ(text_at(look, "/title"), file + ".onnx");
   EXPECT_EQ(text_at(look, "/tables/layers/0/1/1"), kHostileName);
   EXPECT_THAT(text_at(look, "/text/findings"), HasSubstr(kHostileName));
-  EXPECT_THAT(texts_at(look, "/tags"), Not(Contains(testing::AnyOf("img", "b", "script"))));
+  expect_no_injected_elements(look);
   EXPECT_THAT(keys_at(look, "/text"), Not(Contains(testing::AnyOf("accuracy", "layer-error"))));
   EXPECT_EQ(run.layers().size(), 150);
   expect_layers(look, run);
