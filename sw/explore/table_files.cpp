@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "scdcnn/common/input_error.hpp"
+#include "scdcnn/config/keys.hpp"
 #include "scdcnn/explore/digest.hpp"
 #include "scdcnn/report/csv.hpp"
 #include "scdcnn/report/json.hpp"
@@ -112,12 +113,20 @@ void read_request(Table& table, const json::value& request) {
                     request.at("sample_seed").to_number<std::uint64_t>()};
 }
 
+/// A whole configuration may change output bits, and so does any key of one layer.
+const char* kind_of(const std::string& name) {
+  const auto key = std::ranges::find(config::keys(), name, &config::Key<config::Config>::name);
+  const bool structural =
+      key == config::keys().end() ? name == "technology" : key->effect != config::Effect::kNumeric;
+  return structural ? "structural" : "numeric";
+}
+
 void add_axes(json::object& document, const Table& table) {
   json::array& axes = document["axes"].emplace_array();
   for (const Axis& axis : table.axes) {
     json::array values;
     for (const config::Value& value : axis.values) values.push_back(to_json(value));
-    axes.push_back({{"key", axis.key}, {"values", values}});
+    axes.push_back({{"key", axis.key}, {"kind", kind_of(axis.key)}, {"values", values}});
   }
 }
 

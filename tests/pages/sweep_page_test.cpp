@@ -68,7 +68,8 @@ void expect_staircase(const json::value& look) {
 
 TEST(SweepPage, PlotsTheRowsAndAPointShowsItsConfiguration) {
   const Swept swept = sweep({},
-                            "--limit 32 --set value_bits=4 --vary config=sobol,sign-magnitude "
+                            "--limit 32 --at-most accuracy_loss=90% --set value_bits=4 "
+                            "--vary config=sobol,sign-magnitude "
                             "--vary stream_length=8,16 --vary array.units=16,256");
   const json::array looks = browse(swept.page, R"(
       pick('x', 'Area');
@@ -132,38 +133,42 @@ TEST(SweepPage, PlotsTheRowsAndAPointShowsItsConfiguration) {
 
 TEST(SweepPage, NamesStayTextForSeveralNetworksAndFailedPointsOnAPhone) {
   const ScratchFolder folder;
-  const OnnxBuilder model = branching_network();
-  const std::string file = folder.write("<!--<script>\"'$(true)<b>\xff.onnx", model.bytes());
   const std::string name = "<!--<script></script><img src><b>\"'$(true)";
+  OnnxBuilder model = branching_network();
+  model.name_node(name);
+  const std::string file = folder.write("<!--<script>\"'$(true)<b>\xff.onnx", model.bytes());
+  // LeNet-5 has no such layer.
   const Swept swept =
-      sweep({"--network", name + ".model=" + file, "--network", "lenet.seed=1"},
-            "--timing-only --vary bus.address_bits=20,32 --vary stream_length=8,16,64 "
-            "--set pooling.max=leader --set pooling.segment=16");
+      sweep({"--network", name + ".model=" + file, "--network", "twin.model=" + file, "--network",
+             "lenet.seed=1", "--vary", "layers." + name + ".stream_length=8,64"},
+            "--timing-only --vary batch=1,4");
   const json::array looks = browse(swept.page, R"(
       find('#failures tbody tr').click();
-      pick('network', 'lenet');
+      pick('network', 'twin');
       await look();)",
                                    kPhone);
-  EXPECT_EQ(text_at(looks.at(0), "/title"), name + ", lenet");
+  EXPECT_EQ(text_at(looks.at(0), "/title"), name + ", twin, lenet");
   EXPECT_EQ(text_at(looks[0], "/charts/pareto/series/0/label"), name);
   EXPECT_THAT(keys_at(looks[0], "/charts"), ElementsAre("pareto"));
   EXPECT_EQ(plotted(looks[0]), places_of(swept, "/figures/latency_s", "/figures/energy_j"));
 
   json::array failed;
-  Places lenet;
+  Places twin;
   for (const json::value& row : swept.rows()) {
     if (row.at("status") != "ok") {
       failed.push_back(row);
-      EXPECT_THAT(texts_at(looks[0], fmt::format("/tables/failures/0/{}", failed.size())),
-                  ElementsAre(json::serialize(row.at("point")), text_at(row, "/network"),
-                              testing::_, testing::_, "failed", text_at(row, "/reason")));
-    } else if (row.at("network") == "lenet") {
-      lenet.emplace_back(number(row, "/figures/latency_s"), number(row, "/figures/energy_j"));
+      EXPECT_THAT(
+          texts_at(looks[0], fmt::format("/tables/failures/0/{}", failed.size())),
+          ElementsAre(json::serialize(row.at("point")), text_at(row, "/reason"), "failed", "lenet",
+                      testing::_, json::serialize(row.at_pointer("/settings/batch"))));
+    } else if (row.at("network") == "twin") {
+      twin.emplace_back(number(row, "/figures/latency_s"), number(row, "/figures/energy_j"));
     }
   }
-  EXPECT_THAT(plotted(looks.at(1)), testing::UnorderedElementsAreArray(lenet));
+  EXPECT_THAT(plotted(looks.at(1)), testing::UnorderedElementsAreArray(twin));
   EXPECT_EQ(looks[1].at_pointer("/text/command"), failed.at(0).at("command"));
   EXPECT_THAT(text_at(looks[1], "/text/point"), HasSubstr(text_at(failed[0], "/reason")));
+  EXPECT_THAT(text_at(failed[0], "/reason"), HasSubstr(name));
   for (const json::value& look : looks) expect_no_injected_elements(look);
 }
 

@@ -21,27 +21,6 @@ Chart.defaults.plugins.legend.display = false;
 set(Chart.defaults.plugins.tooltip, {backgroundColor: `${kInk}f0`, padding: 10, boxPadding: 4});
 set(Chart.defaults.datasets.bar, {maxBarThickness: 26, categoryPercentage: 0.9});
 
-/** Draws a line from `low` to `high`, with caps, through each point that has them. */
-const kErrorBars = {
-  id: 'errorBars',
-  beforeDatasetDraw({ctx, data, chartArea, scales: {x, y}}, {index}) {
-    const dataset = data.datasets[index];
-    Chart.helpers.clipArea(ctx, chartArea);
-    set(ctx, {strokeStyle: dataset.borderColor, lineWidth: 1.25}).beginPath();
-    for (const point of dataset.data.filter((each) => each.low != null)) {
-      const centre = x.getPixelForValue(point.x);
-      const [low, high] = [point.low, point.high].map((end) => y.getPixelForValue(end));
-      for (const [left, from, right, to] of [
-               [0, low, 0, high], [-4, low, 4, low], [-4, high, 4, high]]) {
-        ctx.moveTo(centre + left, from);
-        ctx.lineTo(centre + right, to);
-      }
-    }
-    ctx.stroke();
-    Chart.helpers.unclipArea(ctx);
-  },
-};
-
 const kTicks = {
   maxTicksLimit: 9,
   maxRotation: 0,

@@ -1,5 +1,11 @@
 // The page of a sweep, from its sweep.json.
 
+/** Lines break between options, and within one only if it is too long. */
+function commandBlock(command) {
+  return make(
+      'pre', command.split(/ (?=--)/).map((part, index) => [index > 0 && ' ', make('span', part)]));
+}
+
 class SweepPage {
   constructor(sweep) {
     set(this, {
@@ -47,7 +53,7 @@ class SweepPage {
         settings(Object.entries({...row.settings, ...this.sweep.request.set})),
         isOk(row) ? pairs(found) : warning(row.reason),
         row.uncalibrated_node != null && uncalibratedWarning(row.uncalibrated_node),
-        set(make('pre', row.command), {id: 'command'}));
+        set(commandBlock(row.command), {id: 'command'}));
     for (const view of this.views) view.mark?.(row);
   }
 
@@ -117,8 +123,13 @@ class SweepPage {
     const [y, x] = new Set([...this.objectives.map(({key}) => key), 'energy_j', 'latency_s']);
     const colourings =
         [...this.networks, ...this.settings].filter(({values}) => values.length <= kPalette.length);
-    const plot =
-        new ParetoPlot({measures, colourings, first: [x, y], choose: (row) => this.choose(row)});
+    const plot = new ParetoPlot({
+      measures,
+      colourings,
+      first: [x, y],
+      limits: this.sweep.limits,
+      choose: (row) => this.choose(row)
+    });
     this.views.push(plot);
     const names = this.objectives.map(({title}) => title.toLowerCase());
     return section(
@@ -126,7 +137,8 @@ class SweepPage {
         note(
             `Outlined points are on their network's Pareto front of ${
                 new Intl.ListFormat('en-GB').format(names)}. `,
-            'The line is the front of the two axes alone. Click a point for its configuration.'),
+            'The steps are the front of the two axes alone, and a dashed line is a limit. ',
+            'Click any point.'),
         make('div.controls', plot.controls, this.filterControls()),
         make('div.columns', make('div.wide', plot.figure.element), this.panel));
   }
@@ -143,25 +155,23 @@ class SweepPage {
 
   table(columns, rows, pageRows) {
     const point = {title: 'Point', value: (row) => row.point, format: String};
-    return new Table(
-        [point, ...this.networks, ...this.settings, ...columns], rows,
-        {pageRows, choose: this.reveal});
+    return new Table([point, ...columns], rows, {pageRows, choose: this.reveal});
   }
 
   points() {
     const mark = (title, field) => ({title, value: (row) => row[field] ? 'yes' : null});
     const marks = [mark('Pareto', 'pareto')];
     if (this.sweep.limits.length > 0) marks.push(mark('Within limits', 'within_limits'));
-    const table = this.table([...this.headlines(), ...marks], [], 20);
+    const table =
+        this.table([...this.networks, ...this.settings, ...this.headlines(), ...marks], [], 20);
     this.views.push(table);
     return section('points', 'Points', table.element);
   }
 
   failures(rows) {
-    const columns = [
-      {title: 'Status', value: (row) => row.status},
-      {title: 'Reason', value: (row) => row.reason, long: true}
-    ];
+    const reason = {title: 'Reason', value: (row) => row.reason, long: true};
+    const columns =
+        [reason, {title: 'Status', value: (row) => row.status}, ...this.networks, ...this.settings];
     return section(
         'failures', `${count(rows.length, 'point')} without a result`,
         this.table(columns, rows, 10).element);

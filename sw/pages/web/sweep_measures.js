@@ -46,31 +46,33 @@ const shown = ({value, format}, row) => (format ?? String)(value(row));
 const describeSettings = (row) =>
     Object.entries(row.settings).map(([key, value]) => `${key}=${value}`);
 
-/** Logarithmic if the values span more than a factor of ten, unless they are shares. */
-function measureAxis({title, unit, value, values}, rows) {
-  const [least, most] =
-      [-1, 1].map((sign) => rows.length > 0 ? value(largest(rows, (row) => sign * value(row))) : 0);
+function titledAxis({title, unit}, typical) {
   if (unit === '%') return percentAxis(title);
-  const scale = unit === 's' || unit === 'J' || unit === 'Js' ?
-      quantityAxis(title, unit, Math.sqrt(least * most)) :
-      axis(
-          title + ({'mm2': ' (mm²)', '/s': ' (images/s)'}[unit] ?? ''),
-          {ticks: {...kTicks, callback: (tick) => plain(tick)}});
-  const logarithmic = least > 0 && most > 10 * least;
-  if (!logarithmic && !(values?.length <= 12)) return scale;
-  const isRound = (tick) =>
-      (most > 1000 * least ? /^1e/ : /^[125]e/).test(Number(tick.toPrecision(6)).toExponential());
-  const afterBuildTicks = (built) => {
-    const ticks = values?.length <= 12 ? values.toSorted((a, b) => a - b) :
-                                         built.ticks.map((tick) => tick.value).filter(isRound);
-    built.ticks = ticks.filter((tick) => tick >= built.min && tick <= built.max).map((tick) => ({
-                                                                                       value: tick
-                                                                                     }));
+  if (['s', 'J', 'Js'].includes(unit)) return quantityAxis(title, unit, typical);
+  const suffix = {'mm2': ' (mm²)', '/s': ' (images/s)'}[unit] ?? '';
+  return axis(title + suffix, {ticks: {...kTicks, callback: (tick) => plain(tick)}});
+}
+
+/** Logarithmic if the values span more than a factor of ten, unless they are shares. */
+function measureAxis(measure, rows) {
+  const [least, most] = extent(rows.map(measure.value));
+  const logarithmic = measure.unit !== '%' && least > 0 && most > 10 * least;
+  const factor = (most / least) ** 0.04;
+  const margin = 0.05 * (most - least || Math.abs(most) || 1);
+  const range = logarithmic ? {type: 'logarithmic', min: least / factor, max: most * factor} :
+                              {min: least - margin, max: most + margin};
+  const scale = {...titledAxis(measure, Math.sqrt(Math.abs(least * most))), ...range};
+
+  const round = most > 1000 * least ? /^1\.0e/ : /^[125]\.0e/;
+  const isShown = (tick) => !logarithmic || round.test(tick.toExponential(1));
+  scale.afterBuildTicks = (built) => {
+    const ticks = measure.values?.length <= 12 ?
+        measure.values.toSorted((a, b) => a - b) :
+        built.ticks.map(({value}) => value).filter(isShown);
+    built.ticks =
+        ticks.filter((tick) => tick >= built.min && tick <= built.max).map((value) => ({value}));
   };
-  const margin = (most / least) ** 0.04;
-  return logarithmic ?
-      {...scale, type: 'logarithmic', min: least / margin, max: most * margin, afterBuildTicks} :
-      {...scale, grace: '4%', afterBuildTicks};
+  return scale;
 }
 
 /** Tooltips and clicks for a chart whose points hold a `row`. */
@@ -103,6 +105,10 @@ Chart.Interaction.modes.row = (chart, event) => {
     });
   }
   return nearest;
+};
+
+const kDashed = {
+  borderDash: [5, 4]
 };
 
 function guideLine(data, style) {

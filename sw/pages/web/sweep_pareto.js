@@ -35,11 +35,24 @@ function colouredPoints(rows, x, y, colouring) {
   return [true, false].flatMap(series);
 }
 
+/** Those that fall among the rows. A limit on the loss is one on the accuracy of each network. */
+function limitsOn(measure, rows, limits) {
+  const floats = [...new Set(rows.map((row) => row.figures.float_accuracy))];
+  const [least, most] = extent(rows.map(measure.value));
+  const levels = ({figure, at_most: high, at_least: low}) => {
+    if (figure === measure.key) return [high ?? low];
+    const implied = figure === 'accuracy_loss' && measure.key === 'accuracy';
+    return implied ? floats.map((share) => share - (high ?? low)) : [];
+  };
+  return limits.flatMap(levels).filter((level) => level >= least && level <= most);
+}
+
 class ParetoPlot {
   /** `first` has the keys of the two measures to start with. */
-  constructor({measures, colourings, first, choose}) {
+  constructor({measures, colourings, first, limits, choose}) {
     const [x, y] = first.map((key) => measures.find((measure) => measure.key === key));
-    set(this, {x, y, choose, colouring: colourings[0], figure: new Figure('pareto', null, 440)});
+    set(this,
+        {x, y, limits, choose, colouring: colourings[0], figure: new Figure('pareto', null, 440)});
     const list = (field, label, options) => choice(
         field, label, options.map(({title}) => title), options.indexOf(this[field]), (index) => {
           this[field] = options[index];
@@ -69,6 +82,11 @@ class ParetoPlot {
       for (const members of grouped(rows, (row) => row.network))
         datasets.push(guideLine(staircase(members, x, y), {borderColor: '#8793a1'}));
     }
+    const span = (measure) => extent(rows.map(measure.value));
+    for (const level of limitsOn(x, rows, this.limits))
+      datasets.push(guideLine(span(y).map((end) => ({x: level, y: end})), kDashed));
+    for (const level of limitsOn(y, rows, this.limits))
+      datasets.push(guideLine(span(x).map((end) => ({x: end, y: level})), kDashed));
     const ring = ({ctx, scales}) => {
       if (!rows.includes(this.chosen)) return;
       ctx.save();

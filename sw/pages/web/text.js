@@ -31,6 +31,11 @@ const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const largest = (items, size) =>
     items.reduce((best, item) => size(item) > size(best) ? item : best);
 
+/** The least and the most, or two zeros. Math.min takes too few arguments for a large sweep. */
+function extent(numbers) {
+  return [-1, 1].map((sign) => numbers.length > 0 ? largest(numbers, (each) => sign * each) : 0);
+}
+
 /** Lists of the items that have the same key. */
 function grouped(items, keyOf) {
   const groups = new Map(items.map((item) => [keyOf(item), []]));
