@@ -37,6 +37,10 @@ scdcnn_part(cluster PUBLIC scdcnn::explore PRIVATE Boost::headers cereal::cereal
 set_target_properties(scdcnn_cluster PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(scdcnn_cluster PRIVATE -O1)
 
+scdcnn_part(tune PUBLIC scdcnn::report PRIVATE scdcnn::explore Boost::json cereal::cereal fmt::fmt)
+set_target_properties(scdcnn_tune PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(scdcnn_tune PRIVATE -O1)
+
 scdcnn_part(plot PRIVATE fmt::fmt)
 
 scdcnn_part(block PUBLIC scdcnn::report PRIVATE scdcnn::plot Boost::headers fmt::fmt)
@@ -51,6 +55,7 @@ scdcnn_part(cli PUBLIC scdcnn::report scdcnn::files PRIVATE Boost::program_optio
 target_link_libraries(scdcnn_cli PRIVATE scdcnn::block scdcnn::characterize)
 target_link_libraries(scdcnn_cli PRIVATE scdcnn::explore scdcnn::pages)
 target_link_libraries(scdcnn_cli PRIVATE scdcnn::cluster)
+target_link_libraries(scdcnn_cli PRIVATE scdcnn::tune)
 
 add_executable(scdcnn main.cpp)
 target_link_libraries(scdcnn PRIVATE scdcnn::cli)

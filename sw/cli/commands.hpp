@@ -26,6 +26,7 @@ Subcommand config_command();
 Subcommand block_command();
 Subcommand characterize_command();
 Subcommand train_command();
+Subcommand tune_command();
 Subcommand registers_command();
 
 /// A line for each file, to print.

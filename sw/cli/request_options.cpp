@@ -90,6 +90,7 @@ run::Request read_request(const Arguments& arguments) {
   request.config = read_config(arguments);
   request.data = arguments.text("data");
   request.calibration = arguments.text("calibration");
+  request.calibration_limit = arguments.whole("calibration-limit", 1, INT32_MAX);
   if (const auto model = arguments.text("MODEL")) {
     request.model = *model;
   } else {

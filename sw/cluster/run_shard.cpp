@@ -50,9 +50,8 @@ SCDCNN_PACK(Silicon, area_um2, leakage_watts)
 SCDCNN_PACK(platform::DramStatistics, row_hits, row_misses, row_conflicts, busy_cycles)
 SCDCNN_PACK(data::Preprocessing, input_range, bgr, mean, deviation, resize, crop)
 SCDCNN_PACK(run::Shard, index, count)
-SCDCNN_PACK(run::Request, model, data, calibration, preprocessing, config, skip, limit, shard, seed,
-            timing_only, random_weights, mc_passes, dropout_ratio)
-SCDCNN_PACK(run::ExactSum, parts)
+SCDCNN_PACK(run::Request, model, data, calibration, calibration_limit, preprocessing, config, skip,
+            limit, shard, seed, timing_only, random_weights, mc_passes, dropout_ratio)
 SCDCNN_PACK(run::LayerSums, joules, unit_joules, cycles, rates, rate_weight)
 SCDCNN_PACK(run::CostSums, images, joules, leakage_joules, layers)
 SCDCNN_PACK(run::Hits, top1, top5)

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "scdcnn/explore/packing.hpp"
+#include "scdcnn/run/exact_sum.hpp"
 
 // The bindings name every member, so a new one that is left out fails to compile.
 #define SCDCNN_PACK(Type, ...)                            \
@@ -20,6 +21,7 @@
 
 namespace cereal {
 SCDCNN_PACK(run::Accuracy, agreement, top1, top5, float_top1, float_top5)
+SCDCNN_PACK(run::ExactSum, parts)
 SCDCNN_PACK(run::LayerError, total, own)
 }  // namespace cereal
 

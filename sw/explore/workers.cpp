@@ -158,14 +158,18 @@ void Workers::conclude(Attempt attempt) {
   }
 }
 
+std::string text_or_throw(Reply reply) {
+  if (reply.status == Status::kFailed) throw InputError(reply.text);
+  if (reply.status == Status::kCrashed) throw std::runtime_error(reply.text);
+  return std::move(reply.text);
+}
+
 std::string in_worker(std::function<std::string()> work) {
   Reply reply;
   Workers workers(1);
   workers.add({std::move(work), [&](Reply got) { reply = std::move(got); }, thread_count()});
   workers.finish();
-  if (reply.status == Status::kFailed) throw InputError(reply.text);
-  if (reply.status == Status::kCrashed) throw std::runtime_error(reply.text);
-  return std::move(reply.text);
+  return text_or_throw(std::move(reply));
 }
 
 }  // namespace scdcnn::explore

@@ -77,11 +77,12 @@ Network plan_network(const Request& request) {
 CalibrationImages::CalibrationImages(const graph::Graph& graph, const Request& request)
     : graph_(graph),
       images_(open_calibration(graph, request)),
-      count_(std::min(wanted_calibration_images(graph), images_->size())) {}
+      pool_(std::min(images_->size(), request.calibration_limit.value_or(images_->size()))),
+      count_(std::min(wanted_calibration_images(graph), pool_)) {}
 
 std::vector<float> CalibrationImages::next() {
   // Spaced out, because a data set may be sorted by class.
-  if (std::exchange(started_, true)) images_->skip(images_->size() / count_ - 1);
+  if (std::exchange(started_, true)) images_->skip(pool_ / count_ - 1);
   return read_images(*images_, graph_, 1).pixels;
 }
 

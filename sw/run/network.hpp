@@ -43,6 +43,8 @@ class CalibrationImages {
  private:
   const graph::Graph& graph_;
   std::unique_ptr<data::DataSet> images_;
+  /// The images that it chooses among.
+  std::int64_t pool_;
   std::int64_t count_;
   bool started_ = false;
 };

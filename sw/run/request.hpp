@@ -16,6 +16,8 @@ struct Request {
   /// Without it, the images are synthetic.
   std::optional<std::filesystem::path> data;
   std::optional<std::filesystem::path> calibration;
+  /// Calibration chooses among only so many first images.
+  std::optional<std::int64_t> calibration_limit;
   data::Preprocessing preprocessing;
   config::Config config;
   /// The run takes `limit` images after the first `skip`. Each keeps its index in the data, and so

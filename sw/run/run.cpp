@@ -187,9 +187,9 @@ class Session {
 
   void score(const data::Batch& batch, std::size_t image, std::span<const float> own,
              std::span<const float> reference, const std::optional<Uncertainties>& uncertainty) {
-    scoreboard_.add(own, reference,
-                    batch.labels.empty() ? std::nullopt : std::optional(batch.labels[image]),
-                    uncertainty);
+    const auto label = batch.labels.empty() ? std::nullopt : std::optional(batch.labels[image]);
+    scoreboard_.add(own, reference, label, uncertainty);
+    if (sinks_.scores) sinks_.scores(own, reference, label);
     if (sinks_.outputs != nullptr) {
       write_array_row(*sinks_.outputs, graph::finish_on_host(network_.graph, own));
     }

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <ostream>
+#include <span>
 
 #include "scdcnn/accelerator/monitor.hpp"
 #include "scdcnn/run/network.hpp"
@@ -22,6 +24,9 @@ struct Sinks {
   std::function<void(std::int64_t, std::int64_t)> progress{};
   /// Called after each job that counts towards the energy.
   std::function<void(const JobStatistics&)> job{};
+  /// Called for each image with its last tensors, the accelerator's and float's, and its label.
+  std::function<void(std::span<const float>, std::span<const float>, std::optional<std::int32_t>)>
+      scores{};
 };
 
 /// Fills the network, unless the request is for timing only, and simulates it. SystemC elaborates

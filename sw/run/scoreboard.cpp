@@ -25,6 +25,15 @@ float threshold(const graph::Graph& graph) {
 
 }  // namespace
 
+std::vector<float> class_scores(const graph::Graph& graph, std::span<const float> last_tensor) {
+  if (last_tensor.size() == 1) return {threshold(graph), last_tensor[0]};
+  std::vector<float> scores(last_tensor.begin(), last_tensor.end());
+  for (std::size_t index = 0; index < graph.output_order.size(); ++index) {
+    scores[index] = last_tensor[graph.output_order[index]];
+  }
+  return scores;
+}
+
 Accuracy accuracy_of(const ScoreSums& sums) {
   const auto share = [&sums](std::int64_t count) {
     return static_cast<double>(count) / static_cast<double>(sums.images);
@@ -81,15 +90,12 @@ void Scoreboard::add(std::span<const float> scores, std::span<const float> float
 
 std::int64_t Scoreboard::predict(std::span<const float> scores, std::optional<std::int32_t> label,
                                  Hits& hits) const {
-  if (scores.size() == 1) return predict(std::array{threshold(graph_), scores[0]}, label, hits);
-  const auto score = [&](std::int64_t index) {
-    return scores[graph_.output_order.empty() ? index : graph_.output_order[index]];
-  };
+  const std::vector<float> score = class_scores(graph_, scores);
   std::int64_t best = 0;
   std::int64_t ahead_of_label = 0;
-  for (std::int64_t index = 0; index < std::ssize(scores); ++index) {
-    if (score(index) > score(best)) best = index;
-    if (label && (index < *label ? score(index) >= score(*label) : score(index) > score(*label))) {
+  for (std::int64_t index = 0; index < std::ssize(score); ++index) {
+    if (score[index] > score[best]) best = index;
+    if (label && (index < *label ? score[index] >= score[*label] : score[index] > score[*label])) {
       ++ahead_of_label;
     }
   }

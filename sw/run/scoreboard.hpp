@@ -6,11 +6,15 @@
 #include <optional>
 #include <ostream>
 #include <span>
+#include <vector>
 
 #include "scdcnn/graph/graph.hpp"
 #include "scdcnn/run/results.hpp"
 
 namespace scdcnn::run {
+
+/// One image's last tensor as a score for each class, of which the highest wins.
+std::vector<float> class_scores(const graph::Graph& graph, std::span<const float> last_tensor);
 
 Accuracy accuracy_of(const ScoreSums& sums);
 Uncertainties mean_uncertainty(const ScoreSums& sums);

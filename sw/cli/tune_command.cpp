@@ -1,0 +1,74 @@
+#include <unistd.h>
+
+#include <iostream>
+
+#include "scdcnn/cli/commands.hpp"
+#include "scdcnn/config/key.hpp"
+#include "scdcnn/report/documents.hpp"
+#include "scdcnn/tune/findings.hpp"
+
+namespace scdcnn::cli {
+namespace {
+
+tune::Goal read_goal(const Arguments& arguments) {
+  using config::Domain;
+  tune::Goal goal;
+  if (const auto points = arguments.text("budget")) {
+    goal.budget = Domain{Domain::Kind::kReal, 0.001, 50}.parse("--budget", *points) / 100;
+  }
+  if (const auto errors = arguments.text("margin")) {
+    goal.margin = Domain{Domain::Kind::kReal, 0, 10}.parse("--margin", *errors);
+  }
+  if (const auto name = arguments.text("objective")) {
+    goal.objective = static_cast<tune::Objective>(
+        Domain{.kind = Domain::Kind::kChoice, .choices = {"energy", "latency"}}.parse("--objective",
+                                                                                      *name));
+  }
+  goal.allow = arguments.all("allow");
+  goal.search_images = arguments.whole("search", 1, INT32_MAX);
+  return goal;
+}
+
+void tune_network(const Arguments& arguments) {
+  const run::Request request = read_request(arguments);
+  const tune::Goal goal = read_goal(arguments);
+  files::OutputFolder folder(read_folder(arguments));
+  std::ostream& report_file = folder.open("tune.json");
+  std::ostream& config_file = folder.open("tuned.json");
+  const tune::Tuning tuning = tune::tune(request, goal, [](const std::string& step) {
+    if (isatty(STDERR_FILENO) != 0) std::cerr << step << '\n';
+  });
+  config_file << report::config_json(tuning.request.config);
+  report_file << tune::report_json(tuning);
+  commit_and_list(folder, tune::summary(tuning));
+  // A script must not go on with a design that misses the budget.
+  if (const auto cause = tune::failure(tuning)) throw std::runtime_error(*cause);
+}
+
+}  // namespace
+
+Subcommand tune_command() {
+  Options data = data_options();
+  std::erase_if(data, [](const Option& option) { return option.name == "random-weights"; });
+  return {"tune", "MODEL",
+          "Finds each layer's stream length and circuits for the least energy within an accuracy "
+          "budget.",
+          join({{{"budget", "POINTS",
+                  "of top-1 below float, or of disagreement without labels (default: 1)"},
+                 {"objective", "energy|latency", "what to make least (default: energy)"},
+                 {"allow", "KEY[=A,B]",
+                  "lets each layer take these circuits too, as in encoding; may be repeated", true},
+                 {"margin", "N",
+                  "standard errors to keep between the expected loss and the budget (default: "
+                  "1.65)"},
+                 {"search", "N",
+                  "searches on the first N images and holds out the rest (default: a third, at "
+                  "most 2000)"},
+                 {"limit", "N", "uses only the first N images"}},
+                config_options(),
+                data,
+                work_options()}),
+          tune_network};
+}
+
+}  // namespace scdcnn::cli

@@ -1,0 +1,54 @@
+// One image's scores, from the accelerator and from float, cut down to the classes that could win.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+namespace scdcnn::tune {
+
+struct Contest {
+  static constexpr std::int32_t kMostClasses = 10;
+  static constexpr std::int32_t kUnlabelled = -2;
+  /// The label is none of these classes.
+  static constexpr std::int32_t kElsewhere = -1;
+  using Scores = std::array<float, kMostClasses>;
+
+  /// Takes a score for each class. It keeps the accelerator's winner and float's best classes.
+  static Contest of(std::span<const float> own, std::span<const float> reference,
+                    std::optional<std::int32_t> label);
+
+  /// Of equal scores the first wins, as in a run.
+  std::int32_t winner(const Scores& scores) const;
+  /// The variance of the errors of float's leading classes. An error that they share does no harm.
+  double noise() const;
+
+  std::int32_t classes = 0;
+  /// A place in the scores, or one of the two above.
+  std::int32_t label = kUnlabelled;
+  /// The label as the data gives it, or else 0.
+  std::int32_t given_label = 0;
+  /// In the order of the classes.
+  Scores own{};
+  Scores reference{};
+};
+
+double mean_noise(std::span<const Contest> contests);
+
+/// Shares of the images. Without labels, there is only the agreement.
+struct Tally {
+  double agreement = 0;
+  std::optional<double> top1;
+  std::optional<double> float_top1;
+  /// What a budget bounds: the top-1 below float's, or else the disagreement.
+  double loss = 0;
+  /// The standard error of that.
+  double error = 0;
+  /// The images come class by class, so the first ones are no fair sample.
+  bool sorted = false;
+};
+
+Tally tally(std::span<const Contest> contests);
+
+}  // namespace scdcnn::tune
