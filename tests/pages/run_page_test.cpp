@@ -86,6 +86,14 @@ TEST(RunPage, ShowsTheFiguresOfTheReport) {
   EXPECT_THAT(text_at(look, "/text/area"), HasSubstr(fmt::format("{:.2f} mm²", run["/area/mm2"])));
   EXPECT_THAT(text_at(look, "/text/findings"),
               HasSubstr(text_at(run.report, "/bottleneck/text").substr(1)));
+  EXPECT_THAT(
+      text_at(look, "/text/findings"),
+      testing::AllOf(HasSubstr(fmt::format(
+                         "{:.0f} %, goes to the DRAM. A larger scratchpad.kib keeps more on chip, "
+                         "a larger batch",
+                         100 * run["/energy/components/dram"] / run["/energy/joules_per_image"])),
+                     HasSubstr(fmt::format("adds the most, {:.2f} %",
+                                           100 * std::ranges::max(run.each_layer("own_error"))))));
   EXPECT_THAT(text_at(look, "/text/configuration"), HasSubstr("stream_length16encodingbipolar"));
   EXPECT_EQ(texts_at(look, "/charts/power-steps/axes"), (Names{"Time (µs)", "Power (W)"}));
   EXPECT_EQ(text_at(look, "/charts/unit-area/labels/0"), "scratchpad");

@@ -172,6 +172,16 @@ TEST(SweepPage, NamesStayTextForSeveralNetworksAndFailedPointsOnAPhone) {
   for (const json::value& look : looks) expect_no_injected_elements(look);
 }
 
+TEST(SweepPage, ClaimsNoLimitThatANetworkDoesNotMeasure) {
+  const Swept swept = sweep({},
+                            "--limit 4 --set stream_length=8 --network a.seed=1 --network "
+                            "b.timing_only=true --at-least accuracy=0%");
+  EXPECT_THAT(
+      text_at(browse(swept.page).at(0), "/text/answers"),
+      testing::AllOf(HasSubstr("a1 point with accuracy at least 0.00 %. Measured on 4 images."),
+                     HasSubstr("b1 point with a result. Timing only")));
+}
+
 TEST(SweepPage, HoldsTenThousandPoints) {
   Swept swept = sweep({}, "--timing-only --vary batch=1,2");
   json::array& rows = swept.document.at("rows").as_array();

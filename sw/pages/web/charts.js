@@ -64,7 +64,10 @@ class Figure {
   }
 
   draw(config) {
-    fill(this.legend, legend(config.data.datasets));
+    const {datasets} = config.data;
+    const empty = datasets.every(({data}) => data.length === 0);
+    fill(this.legend, empty ? note('There is nothing to plot for this choice.') : legend(datasets));
+    this.canvas.style.visibility = empty ? 'hidden' : '';
     queueMicrotask(() => {
       this.chart?.destroy();
       this.chart = new Chart(this.canvas, config);

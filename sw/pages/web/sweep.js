@@ -85,8 +85,23 @@ class SweepPage {
     ];
   }
 
+  /** For the rows of one network, which ignores the limits that it does not measure. */
+  conditions(rows) {
+    const {figures} = rows[0];
+    const describe = ({figure, at_most: most, at_least: least}) => {
+      const {title, format} = this.figure(figure);
+      return `${title.toLowerCase()} at ${most == null ? 'least' : 'most'} ${
+          format(most ?? least)}`;
+    };
+    const limits = this.sweep.limits.filter(({figure}) => figures[figure] != null).map(describe);
+    const within = count(rows.filter((row) => row.within_limits).length, 'point');
+    const basis = figures.images == null ? 'Timing only, with energy at assumed toggle rates.' :
+                                           `Measured on ${count(figures.images, 'image')}.`;
+    return `${within} with ${listed(limits) || 'a result'}. ${basis}`;
+  }
+
   answers() {
-    const {best, rows, limits} = this.sweep;
+    const {best, rows} = this.sweep;
     const answer = ({objective, point}) => {
       const figure = this.figure(objective);
       const row = rows.find((each) => each.point === point);
@@ -96,19 +111,12 @@ class SweepPage {
           describeSettings(row).map((line) => note(line)));
       return set(button, {onclick: () => this.reveal(row)});
     };
-    const words =
-        limits.filter(({figure}) => this.figure(figure))
-            .map(({figure, at_most: most, at_least: least}) => {
-              const {title, format} = this.figure(figure);
-              return `${title.toLowerCase()} ${
-                  most == null ? `at least ${format(least)}` : `at most ${format(most)}`}`;
-            });
     const group = (name) => {
       const own = best.filter(({network}) => network === name);
-      const within = rows.filter((row) => row.network === name && row.within_limits).length;
+      const results = rows.filter((row) => row.network === name && isOk(row));
       return make(
           'div.stack', this.networks.length > 0 && make('h3', name),
-          note(`${count(within, 'point')} with ${words.join(' and ') || 'a result'}.`),
+          note(results.length > 0 ? this.conditions(results) : 'No point has a result.'),
           own.length > 0 && make('div.tiles', own.map(answer)));
     };
     return section('answers', 'Best designs', this.network.values.map(group));
@@ -135,10 +143,9 @@ class SweepPage {
     return section(
         'trade-offs', 'Trade-offs',
         note(
-            `Outlined points are on their network's Pareto front of ${
-                new Intl.ListFormat('en-GB').format(names)}. `,
+            `Outlined points are on their network's Pareto front of ${listed(names)}. `,
             'The steps are the front of the two axes alone, and a dashed line is a limit. ',
-            'Click any point.'),
+            'Click a point.'),
         make('div.controls', plot.controls, this.filterControls()),
         make('div.columns', make('div.wide', plot.figure.element), this.panel));
   }
@@ -202,8 +209,6 @@ class SweepPage {
       `${count(axes.length, 'key')} varied`,
       `${plain(rows.filter((row) => row.pareto).length)} on the Pareto front`,
       failed.length > 0 && `${plain(failed.length)} without a result`,
-      rows.some((row) => isOk(row) && row.figures.images == null) &&
-          'timing only, with energy at assumed toggle rates',
     ];
     showPage(
         {

@@ -53,10 +53,10 @@ function titledAxis({title, unit}, typical) {
   return axis(title + suffix, {ticks: {...kTicks, callback: (tick) => plain(tick)}});
 }
 
-/** Logarithmic if the values span more than a factor of ten, unless they are shares. */
+/** Logarithmic for a wide span, and sooner for a key, whose values tend to double. */
 function measureAxis(measure, rows) {
   const [least, most] = extent(rows.map(measure.value));
-  const logarithmic = measure.unit !== '%' && least > 0 && most > 10 * least;
+  const logarithmic = measure.unit !== '%' && least > 0 && most > (measure.values ? 3 : 10) * least;
   const factor = (most / least) ** 0.04;
   const margin = 0.05 * (most - least || Math.abs(most) || 1);
   const range = logarithmic ? {type: 'logarithmic', min: least / factor, max: most * factor} :

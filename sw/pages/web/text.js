@@ -8,6 +8,7 @@ const rounded = orDash(numberFormat({minimumSignificantDigits: 3, maximumSignifi
 const percent = orDash((share, decimals = 2) => `${(100 * share).toFixed(decimals)}\u00a0%`);
 const interval = ([low, high]) => `${(100 * low).toFixed(1)} to ${percent(high, 1)}`;
 const count = (number, noun) => `${plain(number)} ${noun}${number === 1 ? '' : 's'}`;
+const listed = (items) => new Intl.ListFormat('en-GB').format(items);
 const fileName = (path) => path.slice(path.lastIndexOf('/') + 1);
 const spoken = (key) => key.replaceAll('_', ' ');
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
