@@ -11,13 +11,18 @@ namespace {
 
 namespace json = boost::json;
 
+/// Cleaned first, because a broken character would take the closing quote with it.
+std::string json_string(std::string_view text) {
+  return json::serialize(json::string_view(valid_utf8(std::string(text))));
+}
+
 /// Boost writes neither indentation nor plain decimals.
 void print(std::string& text, const json::value& value, std::size_t indent) {
   if (const json::object* object = value.if_object(); object != nullptr && !object->empty()) {
     char before = '{';
     for (const auto& [key, member] : *object) {
       text.append({std::exchange(before, ','), '\n'}).append(indent + 2, ' ');
-      text.append(json::serialize(key)).append(": ");
+      text.append(json_string(key)).append(": ");
       print(text, member, indent + 2);
     }
     text.append("\n").append(indent, ' ').append("}");
@@ -30,6 +35,8 @@ void print(std::string& text, const json::value& value, std::size_t indent) {
     text += ']';
   } else if (const double* number = value.if_double()) {
     text += std::isfinite(*number) ? fmt::to_string(*number) : "null";
+  } else if (const json::string* string = value.if_string()) {
+    text += json_string(*string);
   } else {
     text += json::serialize(value);
   }
@@ -46,7 +53,7 @@ json::array decimals(const std::vector<float>& numbers) {
 std::string document(const json::value& value) {
   std::string text;
   print(text, value, 0);
-  return valid_utf8(text) + '\n';
+  return text + '\n';
 }
 
 json::object request_json(const run::Request& request, int format_version) {

@@ -180,7 +180,7 @@ TEST_F(Sweeps, NamesStayTextInTheTableAndInTheCommand) {
   model.then("Conv", {model.random({2, 3, 3, 3})});
   model.name_node(layer);
   const std::string key = "layers." + layer + ".stream_length";
-  const Swept swept = sweep({folder_.write(name + "\xff.onnx", model.bytes()), "--timing-only",
+  const Swept swept = sweep({folder_.write(name + "\xe9.onnx", model.bytes()), "--timing-only",
                              "--vary", key + "=16,32"});
   EXPECT_THAT(swept.column("network"), Each("'" + name));
   EXPECT_THAT(swept.column(key), ElementsAre("16", "32"));
