@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 
 #include "scdcnn/common/parallel.hpp"
 #include "scdcnn/explore/packing.hpp"
@@ -44,7 +45,7 @@ class Evaluator::Round {
   void evaluate(const Group& group, int threads) {
     const Point& first = points_[group.front()];
     if (first.workload->request().timing_only) {
-      return cost(group.front(), nullptr, std::make_shared<const RunCounts>());
+      return cost(group.front(), std::make_shared<const BitTrueRun>());
     }
     const std::string key = first.evaluation_key();
     if (auto bytes = store_.find(key)) return cost_group(group, std::move(*bytes));
@@ -61,17 +62,14 @@ class Evaluator::Round {
   }
 
   void cost_group(const Group& group, std::string bytes) {
-    auto found = unpack<BitTrueRun>(std::move(bytes));
-    const auto evaluation = std::make_shared<const Evaluation>(std::move(found.evaluation));
-    const auto counts = std::make_shared<const RunCounts>(std::move(found.counts));
-    for (const std::size_t index : group) cost(index, evaluation, counts);
+    const auto found = std::make_shared<const BitTrueRun>(unpack<BitTrueRun>(std::move(bytes)));
+    for (const std::size_t index : group) cost(index, found);
   }
 
-  void cost(std::size_t index, const std::shared_ptr<const Evaluation>& evaluation,
-            const std::shared_ptr<const RunCounts>& counts) {
+  void cost(std::size_t index, const std::shared_ptr<const BitTrueRun>& found) {
     const Point& point = points_[index];
-    const auto succeed = [this, index, evaluation](std::string bytes) {
-      conclude(index, {Status::kOk, "", unpack<Costs>(std::move(bytes)), evaluation});
+    const auto succeed = [this, index, found](std::string bytes) {
+      conclude(index, {Status::kOk, "", unpack<Costs>(std::move(bytes)), found->evaluation});
     };
     const std::string key = point.key();
     if (auto bytes = store_.find(key)) {
@@ -83,7 +81,7 @@ class Evaluator::Round {
       store_.keep(key, reply.text);
       succeed(std::move(reply.text));
     };
-    workers_.add({[&point, counts] { return pack(find_costs(point, *counts)); }, done});
+    workers_.add({[&point, found] { return pack(find_costs(point, found->counts)); }, done});
   }
 
   void conclude(std::size_t index, Outcome outcome) {

@@ -18,12 +18,12 @@ using enum Figure::Better;
 using enum Figure::Needs;
 
 /// A figure is read only if it is measured, so these are there.
-run::Accuracy hits(const Outcome& of) { return of.evaluation->accuracy.value_or(run::Accuracy{}); }
+run::Accuracy hits(const Outcome& of) { return of.evaluation.accuracy.value_or(run::Accuracy{}); }
 double top1(const Outcome& of) { return hits(of).top1.value_or(0); }
 double float_top1(const Outcome& of) { return hits(of).float_top1.value_or(0); }
 
 report::ConfidenceInterval top1_interval(const Outcome& of) {
-  return report::wilson_interval(top1(of), std::ssize(of.evaluation->predictions));
+  return report::wilson_interval(top1(of), of.evaluation.images);
 }
 
 constexpr auto kFigures = std::to_array<Figure>({
@@ -40,7 +40,7 @@ constexpr auto kFigures = std::to_array<Figure>({
     {"agreement", "agreement", "%", kHigher, kData,
      [](const Outcome& of) { return hits(of).agreement; }},
     {"images", "images", "", kNeither, kBitTrueRun,
-     [](const Outcome& of) { return static_cast<double>(of.evaluation->predictions.size()); }},
+     [](const Outcome& of) { return static_cast<double>(of.evaluation.images); }},
     {"energy", "energy_j", "J", kLower, kShapes, [](const Outcome& of) { return of.costs.joules; }},
     {"latency", "latency_s", "s", kLower, kShapes,
      [](const Outcome& of) { return of.costs.seconds; }},

@@ -4,11 +4,9 @@
 
 namespace cereal {
 SCDCNN_PACK(ToggleCounts, hits, chances)
-SCDCNN_PACK(explore::Prediction, label, own, reference)
-SCDCNN_PACK(explore::Evaluation, predictions, outputs, accuracy, layer_errors, uncalibrated_node)
+SCDCNN_PACK(explore::Evaluation, images, accuracy, uncalibrated_node)
 SCDCNN_PACK(explore::BitTrueRun, evaluation, counts)
-SCDCNN_PACK(explore::Costs::Layer, name, cycles, joules)
-SCDCNN_PACK(explore::Costs, cycles, seconds, images_per_second, joules, area_mm2, layers)
+SCDCNN_PACK(explore::Costs, cycles, seconds, images_per_second, joules, area_mm2)
 }  // namespace cereal
 
 namespace scdcnn::explore {

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
-#include <sstream>
+#include <ostream>
 
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/config/keys.hpp"
@@ -46,22 +45,6 @@ void plan_on_a_plain_structure(run::Network& network, run::Request& request) {
     config.hardware.scratchpad.kib = 1 << 20;
     plan(network, config, request.seed);
   }
-}
-
-std::vector<Prediction> read_predictions(std::istream& table) {
-  std::vector<Prediction> predictions;
-  std::string cell;
-  const auto next = [&](char end) -> const std::string& {
-    std::getline(table, cell, end);
-    return cell;
-  };
-  for (next('\n'); !next(',').empty() && table;) {
-    Prediction& prediction = predictions.emplace_back();
-    if (!next(',').empty()) prediction.label = std::stoi(cell);
-    prediction.own = std::stoi(next(','));
-    prediction.reference = std::stoi(next('\n'));
-  }
-  return predictions;
 }
 
 /// For each command, the mean rates of `jobs` jobs of `images`, from image `first` on. Energy is
@@ -113,10 +96,8 @@ BitTrueRun run_bit_true(const Point& point) {
   plan_on_a_plain_structure(network, request);
 
   BitTrueRun found{{}, RunCounts(network.program.commands.size())};
-  std::stringstream predictions;
-  std::ostringstream outputs;
-  run::Sinks sinks{predictions};
-  if (point.workload->keeps_outputs()) sinks.outputs = &outputs;
+  std::ostream nowhere(nullptr);
+  run::Sinks sinks{nowhere};
   sinks.job = [&](const JobStatistics& job) {
     for (std::size_t command = 0; command < job.commands.size(); ++command) {
       const std::vector<ToggleCounts>& counts = job.commands[command].counts;
@@ -125,20 +106,7 @@ BitTrueRun run_bit_true(const Point& point) {
   };
   const run::Results results = run::simulate(network, request, sinks);
   point.workload->check_images(network.graph);
-
-  Evaluation& evaluation = found.evaluation;
-  evaluation.predictions = read_predictions(predictions);
-  if (sinks.outputs != nullptr) {
-    evaluation.outputs.resize(
-        static_cast<std::size_t>(results.images * network.graph.output_shape().size()));
-    const std::size_t bytes = evaluation.outputs.size() * sizeof(float);
-    std::memcpy(evaluation.outputs.data(), std::to_address(outputs.view().end()) - bytes, bytes);
-  }
-  evaluation.accuracy = results.accuracy;
-  for (const run::LayerResult& layer : results.layers) {
-    evaluation.layer_errors.push_back(layer.error.value_or(run::LayerError{}));
-  }
-  evaluation.uncalibrated_node = results.uncalibrated_node;
+  found.evaluation = {results.images, results.accuracy, results.uncalibrated_node};
   return found;
 }
 
@@ -149,16 +117,9 @@ Costs find_costs(const Point& point, const RunCounts& counts) {
   const run::Results results = replay(network, point.config, counts);
 
   const Hardware& hardware = point.config.hardware;
-  Costs costs{results.latency_cycles,
-              hardware.seconds(static_cast<double>(results.latency_cycles)),
-              results.batch / hardware.seconds(static_cast<double>(results.batch_cycles)),
-              run::total(results.joules),
-              run::total(results.silicon.area_um2) * 1e-6,
-              {}};
-  for (const run::LayerResult& layer : results.layers) {
-    costs.layers.push_back({layer.name, layer.cycles, layer.joules});
-  }
-  return costs;
+  return {results.latency_cycles, hardware.seconds(static_cast<double>(results.latency_cycles)),
+          results.batch / hardware.seconds(static_cast<double>(results.batch_cycles)),
+          run::total(results.joules), run::total(results.silicon.area_um2) * 1e-6};
 }
 
 }  // namespace scdcnn::explore

@@ -1,5 +1,5 @@
 // One design point, and the two simulations that a worker makes of it. A bit-true run gives the
-// predictions and each image's toggle counts. Jobs with no data, at the rates of those counts, then
+// accuracy and each image's toggle counts. Jobs with no data, at the rates of those counts, then
 // give the time and energy of any structure, as a bit-true run of that structure would.
 #pragma once
 

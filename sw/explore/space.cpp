@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "scdcnn/common/hash.hpp"
 #include "scdcnn/common/input_error.hpp"
@@ -123,6 +124,26 @@ std::vector<Choice> choose_points(const std::vector<Axis>& axes,
   }
   return sampling && wanted < grid ? sample_of_grid(axes, *sampling)
                                    : whole_grid(axes, static_cast<std::size_t>(grid));
+}
+
+std::vector<std::size_t> deal(const std::vector<std::vector<std::size_t>>& groups,
+                              const run::Shard& shard) {
+  // Each part of a group repeats its bit-true run.
+  constexpr std::size_t kPointsWorthARun = 1000;
+  const auto shards = static_cast<std::size_t>(shard.count);
+  std::vector<std::size_t> own;
+  // In turn, because neighbours take similar times.
+  std::size_t turn = 0;
+  std::size_t idle = shards - std::min(shards, groups.size());
+  for (const std::vector<std::size_t>& group : groups) {
+    const std::size_t parts = 1 + std::min(idle, (group.size() - 1) / kPointsWorthARun);
+    for (std::size_t index = 0; index < group.size(); ++index) {
+      if (std::cmp_equal((turn + index % parts) % shards, shard.index)) own.push_back(group[index]);
+    }
+    idle -= parts - 1;
+    turn += parts;
+  }
+  return own;
 }
 
 std::filesystem::path from_anywhere(const std::filesystem::path& path) {

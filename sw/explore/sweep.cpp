@@ -13,9 +13,6 @@
 namespace scdcnn::explore {
 namespace {
 
-/// A shard that would idle takes so many points of another's bit-true run, and repeats that run.
-constexpr std::size_t kPointsWorthARun = 1000;
-
 std::string run_command_line(std::vector<std::string> words) {
   words.insert(words.begin(), {"scdcnn", "run"});
   return report::shell_line(words);
@@ -31,8 +28,7 @@ void fill_row(Row& row, const Workload& workload, const Outcome& outcome) {
     const double value = figure.read(outcome);
     row.figures[index] = figure.unit.empty() ? value : rounded(value);
   }
-  if (outcome.evaluation)
-    row.uncalibrated_node = outcome.evaluation->uncalibrated_node.value_or("");
+  row.uncalibrated_node = outcome.evaluation.uncalibrated_node.value_or("");
 }
 
 }  // namespace
@@ -150,28 +146,10 @@ std::string Sweep::find_fingerprint() const {
   return digest.text();
 }
 
-std::vector<std::size_t> Sweep::points_of(const run::Shard& shard) const {
-  const auto groups = group_by_evaluation(points_);
-  const auto shards = static_cast<std::size_t>(shard.count);
-  std::vector<std::size_t> own;
-  // Dealt in turn, because neighbours take similar times.
-  std::size_t turn = 0;
-  std::size_t idle = shards - std::min(shards, groups.size());
-  for (const std::vector<std::size_t>& group : groups) {
-    const std::size_t parts = 1 + std::min(idle, (group.size() - 1) / kPointsWorthARun);
-    for (std::size_t index = 0; index < group.size(); ++index) {
-      if (std::cmp_equal((turn + index % parts) % shards, shard.index)) own.push_back(group[index]);
-    }
-    idle -= parts - 1;
-    turn += parts;
-  }
-  return own;
-}
-
 Table Sweep::run(Evaluator& evaluator, const std::optional<run::Shard>& shard,
                  const Evaluator::Progress& progress) const {
   const run::Shard part = shard.value_or(run::Shard{});
-  const std::vector<std::size_t> own = points_of(part);
+  const std::vector<std::size_t> own = deal(group_by_evaluation(points_), part);
   std::vector<Point> points;
   points.reserve(own.size());
   for (const std::size_t index : own) points.push_back(points_[index]);

@@ -46,8 +46,6 @@ class Sweep {
   void add_point(const SweepRequest& request, std::size_t network, const Choice& choice);
   void require_a_point_that_runs() const;
   std::string find_fingerprint() const;
-  /// Indices into `points_`.
-  std::vector<std::size_t> points_of(const run::Shard& shard) const;
 
   std::deque<Workload> workloads_;
   /// Its rows have no figures. Those with a wrong configuration have failed already.

@@ -40,8 +40,7 @@ std::string digest_images(const graph::Graph& graph, const run::Request& request
   return std::string(images->labelled() ? kLabelled : "") + digest.text();
 }
 
-Workload::Workload(run::Request request, bool keeps_outputs)
-    : request_(std::move(request)), keeps_outputs_(keeps_outputs) {
+Workload::Workload(run::Request request) : request_(std::move(request)) {
   if (request_.mc_passes) throw std::logic_error("a workload has no masked passes");
   const auto files = import::network_files(request_.model);
   const std::string network = digest_files(files);
@@ -55,7 +54,7 @@ Workload::Workload(run::Request request, bool keeps_outputs)
   }
   Digest digest;
   digest.add(program_digest()).add(network).add(images_digest_).add(std::to_string(request_.seed));
-  for (const bool flag : {request_.random_weights, request_.data.has_value(), keeps_outputs_}) {
+  for (const bool flag : {request_.random_weights, request_.data.has_value()}) {
     digest.add(flag ? 1 : 0);
   }
   digest_ = digest.text();

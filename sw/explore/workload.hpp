@@ -18,13 +18,12 @@ class Workload {
  public:
   /// Reads the network and every image, and throws InputError for any fault in them. It starts no
   /// thread. The request's configuration is not used, and it must not ask for masked passes.
-  explicit Workload(run::Request request, bool keeps_outputs = false);
+  explicit Workload(run::Request request);
 
   const run::Request& request() const { return request_; }
   const graph::Graph& graph() const { return graph_; }
   /// For a worker, whose copy of the graph is its own.
   graph::Graph take_graph() { return std::move(graph_); }
-  bool keeps_outputs() const { return keeps_outputs_; }
   /// Whether its points will have an accuracy.
   bool labelled() const { return labelled_; }
   /// Of all that a result depends on but the configuration: the program, the network's files, the
@@ -35,7 +34,6 @@ class Workload {
 
  private:
   run::Request request_;
-  bool keeps_outputs_;
   graph::Graph graph_;
   bool labelled_ = false;
   std::string images_digest_;

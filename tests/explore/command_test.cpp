@@ -139,6 +139,15 @@ TEST_F(Sweeps, APointThatFailsHasItsReasonAndTheRestGoOn) {
   EXPECT_THAT(swept.summary, HasSubstr("No result for 7 of 8 points"));
 }
 
+TEST_F(Sweeps, ANeuronTooWideForTheDefaultScratchpadRunsWithALargerOne) {
+  const fs::path wide =
+      folder_.write("wide.csv",
+                    "Layer name, IFMAP Height, IFMAP Width, Filter Height, Filter Width, Channels, "
+                    "Num Filter, Strides,\nwide, 16, 16, 16, 16, 512, 2, 1,\n");
+  const Swept swept = sweep({wide, "--limit", "1", "--vary", "scratchpad.kib=1024,2048"});
+  EXPECT_THAT(swept.column("status"), ElementsAre("failed", "ok"));
+}
+
 TEST_F(Sweeps, AMistakeThatWouldFailEveryPointIsRefusedBeforeAnyWork) {
   const auto refused = [&](const Names& words, const Names& parts) {
     expect_refusal(command(words, "out"), parts);

@@ -1,9 +1,12 @@
 // What a sweep keeps, and how it comes through kills, a full disk and shards.
+#include <pthread.h>
+
 #include <chrono>
 #include <csignal>
 #include <thread>
 
 #include "harness.hpp"
+#include "scdcnn/explore/evaluator.hpp"
 
 namespace scdcnn::test {
 namespace {
@@ -69,6 +72,29 @@ TEST_F(Resuming, AfterAFullDiskGivesTheSameFiles) {
   const Swept resumed = sweep(grid());
   EXPECT_THAT(resumed.summary, HasSubstr("0 bit-true runs and 12 points from the cache"));
   EXPECT_EQ(resumed.csv, sweep(grid(), "whole").csv);
+}
+
+TEST_F(Resuming, TriesAgainAPointWhoseWorkersWereKilled) {
+  run::Request request;
+  request.model = path("net.onnx");
+  request.data = path("data");
+  explore::Workload workload(request);
+  const std::vector<explore::Point> points{{&workload, config::load("sobol")}};
+  static int spared = 0;
+  pthread_atfork(
+      nullptr, [] { --spared; },
+      [] {
+        if (spared <= 0) std::raise(SIGKILL);
+      });
+  explore::Evaluator evaluator(path("cache"));
+  // First the bit-true run dies, and then the search for the costs.
+  for (const auto& [workers, status] : {std::pair(0, explore::Status::kCrashed),
+                                        {1, explore::Status::kCrashed},
+                                        {1, explore::Status::kOk}}) {
+    spared = workers;
+    EXPECT_EQ(evaluator.evaluate(points).at(0).status, status);
+  }
+  EXPECT_EQ(evaluator.tally().bit_true_runs, 1);
 }
 
 TEST_F(Resuming, ReusesAResultOnlyForTheSameContent) {

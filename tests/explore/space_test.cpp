@@ -1,4 +1,7 @@
 // Axes, samples, limits, the Pareto front, and cells of CSV.
+#include <numeric>
+#include <set>
+
 #include "harness.hpp"
 #include "scdcnn/explore/table.hpp"
 #include "scdcnn/report/csv.hpp"
@@ -59,6 +62,25 @@ TEST(Samples, AreSeededDistinctAndNested) {
   std::array<int, 10> counts{};
   for (const Choice& choice : many) ++counts.at((choice.front() + choice.back()) % 10);
   EXPECT_THAT(counts, Each(testing::AllOf(testing::Gt(60), testing::Lt(140))));
+}
+
+TEST(Shards, SplitAGroupOnlyIfItIsLargeAndOthersWouldIdle) {
+  std::vector<std::vector<std::size_t>> groups{std::vector<std::size_t>(3000), {3000, 3001}};
+  std::iota(groups[0].begin(), groups[0].end(), 0);
+  const auto sizes = [&](std::int32_t shards) {
+    std::vector<std::size_t> found;
+    std::set<std::size_t> all;
+    for (run::Shard shard{0, shards}; shard.index < shards; ++shard.index) {
+      const std::vector<std::size_t> own = explore::deal(groups, shard);
+      found.push_back(own.size());
+      all.insert(own.begin(), own.end());
+    }
+    EXPECT_EQ(all.size(), 3002);
+    return found;
+  };
+  EXPECT_THAT(sizes(2), ElementsAre(3000, 2));
+  EXPECT_THAT(sizes(3), ElementsAre(1500, 1500, 2));
+  EXPECT_THAT(sizes(5), ElementsAre(1000, 1000, 1000, 2, 0));
 }
 
 TEST(Limits, TakeUnits) {
