@@ -14,7 +14,7 @@ namespace scdcnn::cli {
 namespace {
 
 /// What only a network's LRN layers take.
-Options network_options() {
+Options lrn_network_options() {
   Options options = join(
       {{{"model", "FILE", "for lrn: measures this network's own LRN layers"}}, data_options()});
   std::erase_if(options, [](const Option& option) {
@@ -63,7 +63,7 @@ std::string block_names() {
 
 std::vector<block::Study> read_studies(const Arguments& arguments) {
   const std::string name = arguments.text("BLOCK").value_or("");
-  for (const Option& option : network_options()) {
+  for (const Option& option : lrn_network_options()) {
     if (arguments.has(option.name) && !(name == "lrn" && arguments.has("model"))) {
       throw InputError(fmt::format("--{} is only for `block lrn --model FILE`", option.name));
     }
@@ -144,7 +144,7 @@ Subcommand block_command() {
                   fmt::format("outputs that each one measures (default: {}; with --model, {})",
                               usual.samples, block::kNetworkSamples)},
                  {"seed", "N", "for inputs, weights and generators (default: 1)"}},
-                network_options(),
+                lrn_network_options(),
                 work_options()}),
           measure_blocks};
 }
