@@ -47,8 +47,8 @@ class SweepReader {
     folder_ = file.parent_path();
     std::vector<config::Entry> entries = config::read_entries(file, config::Lists::kAllowed);
     // Another version may have other keys.
-    std::ranges::stable_partition(entries,
-                                  [](const auto& entry) { return entry.key == "format_version"; });
+    std::stable_partition(entries.begin(), entries.end(),
+                          [](const auto& entry) { return entry.key == "format_version"; });
     try {
       for (auto entry = entries.begin(); entry != entries.end();) {
         const std::string& key = entry->key;
