@@ -45,23 +45,25 @@ class Recorder : public TileWatcher {
     return std::move(waves_);
   }
 
-  void before(std::int32_t step, std::int32_t time, const StreamCircuit& circuit,
-              const Box& box) override {
+  void before(const Moment& moment, const StreamCircuit& circuit, const Box& box) override {
+    const std::int32_t channel = channel_ - box.channels.begin;
     for_each_pixel(box, [&](std::int64_t pixel, const std::string& place) {
-      for (const Reading& reading : circuit.read(pixel, channel_ - box.channels.begin)) {
-        record({scope_of(step), reading.name + place, reading.bits}, time, reading.value);
+      for (const Reading& reading : circuit.read(moment.clock, pixel, channel)) {
+        record({scope_of(moment.step), reading.name + place, reading.bits},
+               moment.clock + moment.delay, reading.value);
       }
     });
   }
 
-  void after(std::int32_t step, std::int32_t time, const Signals& signals) override {
-    if (step <= command_.stream_stages()) {
+  void after(const Moment& moment, const Signals& signals) override {
+    if (moment.step <= command_.stream_stages()) {
       latest_ = &signals;
-      return record_signals(scope_of(step), step, time, signals, kMostPixels);
+      return record_signals(scope_of(moment.step), moment, signals, kMostPixels);
     }
+    const std::int32_t time = moment.clock + moment.delay;
     record({"counter", "enable"}, time, 1);
-    record_signals("counter", step - 1, time, *latest_, 1);
-    record({"counter", "total", kCountBits, true}, time, own(signals, 0));
+    record_signals("counter", moment, *latest_, 1);
+    record({"counter", "total", kCountBits, true}, time, own(signals, moment.clock, 0));
     end_ = time + 1;
   }
 
@@ -95,21 +97,20 @@ class Recorder : public TileWatcher {
     }
   }
 
-  std::int32_t own(const Signals& signals, std::int64_t pixel) const {
+  std::int32_t own(const Signals& signals, std::int32_t clock, std::int64_t pixel) const {
     const Range& channels = signals.box().channels;
-    return signals.data()[pixel * channels.size() + channel_ - channels.begin];
+    return signals.get(clock, pixel * channels.size() + channel_ - channels.begin);
   }
 
-  /// A source's signal carries a share of an offset, so only a state machine makes plain bits.
-  void record_signals(const std::string& scope, std::int32_t step, std::int32_t time,
-                      const Signals& signals, std::int64_t most_pixels) {
-    const bool bits = std::any_of(command_.stages.begin(), command_.stages.begin() + step,
-                                  [](const Stage& stage) { return !pools(circuit(stage).kind); });
+  void record_signals(const std::string& scope, const Moment& moment, const Signals& signals,
+                      std::int64_t most_pixels) {
+    const std::int32_t time = moment.clock + moment.delay;
     for_each_pixel(
         signals.box(),
         [&](std::int64_t pixel, const std::string& place) {
-          if (bits) return record({scope, "stream" + place}, time, own(signals, pixel) > 0 ? 1 : 0);
-          record({scope, "count" + place, kCountBits, true}, time, own(signals, pixel));
+          const std::int32_t signal = own(signals, moment.clock, pixel);
+          if (signals.packed()) return record({scope, "stream" + place}, time, signal > 0 ? 1 : 0);
+          record({scope, "count" + place, kCountBits, true}, time, signal);
         },
         most_pixels);
   }

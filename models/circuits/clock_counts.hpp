@@ -1,5 +1,4 @@
-// The two ends of a chain of stream circuits, clock by clock: the array or the generators alone at
-// its start, and the output counters at its end.
+// The array, clock by clock: the generators, the multipliers and the parallel counters.
 #pragma once
 
 #include <memory>
@@ -19,13 +18,5 @@ namespace scdcnn {
 /// The MUX passes on the product of one lane.
 std::unique_ptr<StreamCircuit> make_array(const Neurons& neurons, std::int32_t group,
                                           const ChannelRegisters* channels, Signals& counts);
-
-/// Writes a bipolar stream for each level, plus the offset's share. A channel is a lane.
-std::unique_ptr<StreamCircuit> make_generators(const StreamFormat& format,
-                                               const BoxArray<Level>& levels,
-                                               const ChannelRegisters* channels, Signals& streams);
-
-/// Adds each clock's signals to the totals.
-std::unique_ptr<StreamCircuit> make_counters(const Signals& signals, Signals& totals);
 
 }  // namespace scdcnn

@@ -103,6 +103,10 @@ std::uint32_t Generator::key(std::int64_t lane) const {
 
 std::int32_t Generator::ones(std::uint32_t key, std::int32_t level) const {
   if (sobol_) return level;
+  // One whole period holds each state but 0 once, and then the first comes again.
+  if (table_->keys + 1 == static_cast<std::uint32_t>(length_)) {
+    return std::max(level - 1, 0) + (table_->numbers[key] < level ? 1 : 0);
+  }
   const auto before = [&](std::uint32_t clock) {
     const std::size_t word = table_->words * level + clock / kWordClocks;
     return table_->ones_before[word] +

@@ -1,7 +1,8 @@
-// What passes between stream circuits on one clock: a signed count for each neuron, or +1 and -1
-// for the two values of a bit.
+// What passes between stream circuits, for a few clocks at a time.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -10,38 +11,99 @@
 
 namespace scdcnn {
 
-/// An array over a box, channels last. It starts as zeros, and has room for a vector past its end.
+/// A state machine's bits are packed into words of this many clocks, the first in bit 0.
+inline constexpr std::int32_t kPackedClocks = 16;
+using PackedBits = std::int16_t;
+
+/// The first clock of the next word.
+constexpr std::int32_t word_end(std::int32_t time) { return (time | (kPackedClocks - 1)) + 1; }
+
+/// The bits that hold some clocks of one word.
+constexpr std::int32_t word_mask(const Range& clocks) {
+  return ((1 << clocks.size()) - 1) << (clocks.begin & (kPackedClocks - 1));
+}
+
+/// An array that starts as zeros, on a cache line, and has room for four vectors past its end.
 template <class T>
 class VectorArray {
  public:
-  explicit VectorArray(const Box& box)
-      : box_(box), storage_(static_cast<std::size_t>(box.size()) + 3 * kVectorLanes) {
+  explicit VectorArray(std::int64_t size) : storage_(static_cast<std::size_t>(room(size) + kLine)) {
     void* start = storage_.data();
-    std::size_t room = kVectorBytes * 2;
-    data_ = static_cast<T*>(std::align(kVectorBytes, kVectorBytes, start, room));
+    std::size_t space = kLineBytes * 2;
+    data_ = static_cast<T*>(std::align(kLineBytes, kLineBytes, start, space));
   }
   VectorArray(VectorArray&&) noexcept = default;
   VectorArray(const VectorArray&) = delete;
   VectorArray& operator=(const VectorArray&) = delete;
 
-  const Box& box() const { return box_; }
-  std::int64_t size() const { return box_.size(); }
   T* data() { return data_; }
   const T* data() const { return data_; }
-  /// Where a pixel's first channel lies.
-  std::int64_t offset(const Pixel& pixel) const { return box_.index(pixel) * box_.channels.size(); }
-  void fill(T value) { std::fill_n(data_, size(), value); }
+
+  /// It is an odd number of cache lines, so that rows of it fall into different sets.
+  static constexpr std::int64_t room(std::int64_t size) {
+    return ((ceil_div(size, kLine) + 4) | 1) * kLine;
+  }
 
  private:
-  static constexpr std::size_t kVectorBytes = 64;
-  static constexpr std::size_t kVectorLanes = kVectorBytes / sizeof(T);
+  static constexpr std::size_t kLineBytes = 64;
+  static constexpr std::int64_t kLine = kLineBytes / sizeof(T);
 
-  Box box_;
   std::vector<T> storage_;
   T* data_;
 };
 
-using Signals = VectorArray<std::int32_t>;
+/// The last `depth` clocks of each element of a box, in rows with channels last. A row is either
+/// one clock's signed counts or one word of packed bits, which stand for +1 and -1.
+class Signals {
+ public:
+  enum class Kind { kCounts, kBits };
+
+  /// `depth` is a power of two.
+  Signals(const Box& box, Kind kind, std::int32_t depth)
+      : box_(box),
+        packed_(kind == Kind::kBits),
+        depth_(depth),
+        stride_(packed_ ? VectorArray<PackedBits>::room(box.size())
+                        : VectorArray<std::int32_t>::room(box.size())),
+        counts_(packed_ ? 0 : stride_ * depth),
+        words_(packed_ ? stride_ * ceil_div(depth, kPackedClocks) : 0) {}
+
+  const Box& box() const { return box_; }
+  std::int64_t size() const { return box_.size(); }
+  bool packed() const { return packed_; }
+  /// Where a pixel's first channel lies in a row.
+  std::int64_t offset(const Pixel& pixel) const { return box_.index(pixel) * box_.channels.size(); }
+  /// From a row to the next.
+  std::int64_t stride() const { return stride_; }
+
+  /// The row that holds a clock. T is PackedBits if the signals are packed.
+  template <class T = std::int32_t>
+  const T* row(std::int32_t time) const {
+    const std::int32_t place = time & (depth_ - 1);
+    if constexpr (sizeof(T) == sizeof(PackedBits)) {
+      return words_.data() + place / kPackedClocks * stride_;
+    } else {
+      return counts_.data() + place * stride_;
+    }
+  }
+  template <class T = std::int32_t>
+  T* row(std::int32_t time) {
+    return const_cast<T*>(static_cast<const Signals*>(this)->row<T>(time));
+  }
+
+  std::int32_t get(std::int32_t time, std::int64_t at) const {
+    if (!packed_) return row(time)[at];
+    return (row<PackedBits>(time)[at] & word_mask({time, time + 1})) != 0 ? 1 : -1;
+  }
+
+ private:
+  Box box_;
+  bool packed_;
+  std::int32_t depth_;
+  std::int64_t stride_;
+  VectorArray<std::int32_t> counts_;
+  VectorArray<PackedBits> words_;
+};
 
 /// What a register of a circuit holds, for traces.
 struct Reading {
@@ -50,14 +112,16 @@ struct Reading {
   std::int32_t value;
 };
 
-/// Anything that works clock by clock. Clocks come in order, from 0.
+/// Anything that works clock by clock.
 class StreamCircuit {
  public:
   virtual ~StreamCircuit() = default;
-  virtual void clock(std::int32_t time) = 0;
-  /// The registers behind one output, as the coming clock finds them. The pixel and the channel
-  /// count from the start of the output's box.
-  virtual std::vector<Reading> read(std::int64_t /*pixel*/, std::int32_t /*channel*/) const {
+  /// Clocks come in order, from 0, and a call never crosses a multiple of its signals' depth.
+  virtual void run(const Range& clocks) = 0;
+  /// The registers behind one output, as the coming clock `time` finds them. The pixel and the
+  /// channel count from the start of the output's box.
+  virtual std::vector<Reading> read(std::int32_t /*time*/, std::int64_t /*pixel*/,
+                                    std::int32_t /*channel*/) const {
     return {};
   }
 };

@@ -113,10 +113,10 @@ struct StreamStep {
   int input_bits;
   /// From the output's first channel.
   const ChannelRegisters* channels;
+  /// A source's bits may carry a share of an offset, so they come as counts.
   const Signals& input;
+  /// Of the kind that `output_kind` gives.
   Signals& output;
-  /// Whether every input is +1 or -1. A source's bits may carry a share of an offset.
-  bool from_state_machine = false;
 };
 
 /// What a circuit's size and delay depend on.
@@ -143,7 +143,7 @@ struct StageCircuit {
   /// Whether it cannot take a count.
   bool takes_bits = false;
   /// The clocks for which it holds its inputs in a buffer, so that its output comes that much
-  /// later.
+  /// later: a power of two. The model looks ahead instead, to the next multiple of this.
   std::int32_t (*delay)(const Stage& stage) = [](const Stage& /*stage*/) { return 0; };
   /// One instance of the circuit.
   Cells (*cells)(const Sizing& sizing) = nullptr;
@@ -159,6 +159,12 @@ struct StageCircuit {
 
 const StageCircuit& circuit(CircuitId id);
 inline const StageCircuit& circuit(const Stage& stage) { return circuit(stage.circuit); }
+
+/// Pooling passes on what it is given, and every other stream circuit is a state machine.
+inline Signals::Kind output_kind(const Stage& stage, const Signals& input) {
+  return pools(circuit(stage).kind) && !input.packed() ? Signals::Kind::kCounts
+                                                       : Signals::Kind::kBits;
+}
 
 /// Runs a binary stage on a tile.
 Values run_binary_stage(const Stage& stage, const StreamFormat& format, const std::int32_t* tables,

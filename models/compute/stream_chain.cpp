@@ -1,136 +1,170 @@
+// Counts are large, so the circuits up to the first state machine work on small blocks. Its bits
+// are small, so they are kept whole, and the windows of later stages overlap at no cost.
 #include "scdcnn/compute/stream_chain.hpp"
 
-#include <cmath>
 #include <deque>
 
-#include "scdcnn/circuits/clock_counts.hpp"
+#include "scdcnn/circuits/stream_ends.hpp"
 #include "scdcnn/common/parallel.hpp"
+#include "scdcnn/compute/stream_blocks.hpp"
 
 namespace scdcnn {
 namespace {
 
-std::vector<Range> split(const Range& range, std::int64_t most, std::int32_t multiple = 1) {
-  const std::int64_t parts = ceil_div<std::int64_t>(range.size(), std::max<std::int64_t>(most, 1));
-  const auto size =
-      round_up(static_cast<std::int32_t>(ceil_div<std::int64_t>(range.size(), parts)), multiple);
-  std::vector<Range> ranges;
-  for (std::int32_t begin = range.begin; begin < range.end; begin += size) {
-    ranges.push_back({begin, std::min(begin + size, range.end)});
-  }
-  return ranges;
-}
-
-/// Wide neurons need large blocks to pay for making their streams. Narrow ones spend their time in
-/// the stages, whose states should stay in the first cache level.
-std::vector<Box> choose_blocks(const Command& command, const Box& source, const Box& result) {
-  constexpr std::int64_t kMostLevels = 1 << 22;
-  const std::int64_t fan_in = std::max<std::int64_t>(command.fan_in(), 1);
-  const bool few_pixels = result.pixels() <= result.images.size() && thread_count() > 1;
-  const std::vector<Range> channel_runs = split(
-      result.channels,
-      std::clamp<std::int64_t>(few_pixels ? ceil_div(result.channels.size(), thread_count()) : 256,
-                               16, std::clamp<std::int64_t>(kMostLevels / fan_in, 16, 256)),
-      16);
-  const std::int64_t source_pixels =
-      std::min(std::clamp<std::int64_t>(48 * fan_in, 2048, 65536) / channel_runs.front().size(),
-               kMostLevels / fan_in);
-  const std::int64_t shares = ceil_div<std::int64_t>(thread_count(), std::ssize(channel_runs));
-  const std::int64_t pixels = std::clamp<std::int64_t>(
-      source_pixels * result.pixels() / source.pixels(), 1, ceil_div(result.pixels(), shares));
-  // Overlapping windows are computed again at each cut, so parts of an image are near to square.
-  const std::int64_t image_pixels = result.pixels() / result.images.size();
-  const std::vector<Range> column_runs =
-      split(result.columns,
-            std::max(pixels / result.rows.size(),
-                     static_cast<std::int64_t>(2 * std::sqrt(static_cast<double>(pixels)))));
-  std::vector<Box> blocks;
-  for (const Range& images : split(result.images, pixels / image_pixels)) {
-    for (const Range& rows : split(result.rows, pixels / column_runs.front().size())) {
-      for (const Range& columns : column_runs) {
-        for (const Range& channels : channel_runs)
-          blocks.push_back({images, rows, columns, channels});
-      }
+/// Copies an array over `part` to its place in one over `whole`.
+template <class T>
+void paste(const T* from, const Box& part, T* to, const Box& whole) {
+  const std::int64_t channels = part.channels.size();
+  for (std::int64_t pixel = 0; pixel < part.pixels(); pixel += part.columns.size()) {
+    T* line = to + whole.index(part.pixel(pixel)) * whole.channels.size() + part.channels.begin -
+              whole.channels.begin;
+    for (std::int32_t column = 0; column < part.columns.size(); ++column) {
+      std::copy_n(from, channels, line);
+      from += channels;
+      line += whole.channels.size();
     }
   }
-  return blocks;
 }
 
+/// The clocks that the stages take at a time: whole words, and as far as any of them looks ahead.
+std::int32_t burst_of(const Command& command, const Range& stages) {
+  std::int32_t clocks = kPackedClocks;
+  for (std::int32_t index = stages.begin; index < stages.end; ++index) {
+    clocks = std::max(clocks, circuit(command.stages[index]).delay(command.stages[index]));
+  }
+  return std::min(clocks, command.format.length);
+}
+
+std::int32_t stages_to_first_bits(const Command& command) {
+  std::int32_t count = 0;
+  while (count < command.stream_stages() && pools(circuit(command.stages[count++]).kind)) continue;
+  return count;
+}
+
+struct Work {
+  const Command& command;
+  /// From `first_channel` on.
+  const ChannelRegisters* registers;
+  std::int32_t first_channel;
+  const SourceMaker& make_source;
+  TileWatcher* watcher;
+};
+
+/// The stages that make one block, from the source or from `streams`.
 class Chain {
  public:
-  Chain(const Command& command, const Box& block, const ChannelRegisters* registers,
-        std::int32_t first_channel, const SourceMaker& make_source)
-      : length_(command.format.length), totals_(block) {
-    const std::int32_t stages = command.stream_stages();
-    const Tile part = tile_making(command, stages, block);
-    const auto registers_of = [&](const Signals& signals) {
-      return registers + signals.box().channels.begin - first_channel;
-    };
-    Signals& source = signals_.emplace_back(part.source());
-    for (auto& made : make_source(registers_of(source), source)) add(std::move(made), 0, source);
-    for (std::int32_t index = 0; index < stages; ++index) {
-      const Stage& stage = command.stages[index];
-      const Signals& input = signals_.back();
-      Signals& output = signals_.emplace_back(part.before[index + 1]);
-      add(circuit(stage).on_streams({stage, command.format, command.shape_before(index),
-                                     command.bits_before(index), registers_of(output), input,
-                                     output,
-                                     index > 0 && !pools(circuit(command.stages[index - 1]).kind)}),
-          index + 1, output, circuit(stage).delay(stage));
+  Chain(const Work& work, const Range& stages, const Box& block, std::int32_t burst,
+        const Signals* streams = nullptr)
+      : work_(work), burst_(burst), last_step_(stages.end), last_(streams) {
+    const Command& command = work.command;
+    const Tile part = tile_making(command, stages.end, block);
+    if (streams == nullptr) {
+      Signals& source = signals_.emplace_back(part.source(), Signals::Kind::kCounts, burst);
+      for (auto& made : work.make_source(registers_of(source), source))
+        add(std::move(made), 0, source);
     }
-    add(make_counters(signals_.back(), totals_), stages + 1, totals_);
+    for (std::int32_t index = stages.begin; index < stages.end; ++index) {
+      const Stage& stage = command.stages[index];
+      Signals& output =
+          signals_.emplace_back(part.before[index + 1], output_kind(stage, *last_), burst);
+      delay_ += circuit(stage).delay(stage);
+      add(circuit(stage).on_streams({stage, command.format, command.shape_before(index),
+                                     command.bits_before(index), registers_of(output), *last_,
+                                     output}),
+          index + 1, output);
+    }
   }
 
-  const Signals& run(TileWatcher* watcher) {
-    for (std::int32_t time = 0; time < length_ + delay_; ++time) {
-      for (const Link& link : links_) {
-        if (!link.clocks.contains(time)) continue;
-        if (watcher != nullptr) watcher->before(link.step, time, *link.circuit, link.output->box());
-        link.circuit->clock(time - link.clocks.begin);
-        if (watcher != nullptr) watcher->after(link.step, time, *link.output);
+  void count_into(Values& all) {
+    Signals& totals = signals_.emplace_back(last_->box(), Signals::Kind::kCounts, 1);
+    add(make_counters(*last_, totals), last_step_ + 1, totals);
+    for (std::int32_t time = 0; time < work_.command.format.length; time += burst_) run(time);
+    paste(totals.row(0), totals.box(), all.at(0), all.box());
+  }
+
+  void keep_in(Signals& streams) {
+    for (std::int32_t time = 0; time < work_.command.format.length; time += burst_) {
+      run(time);
+      for (std::int32_t kept = time; kept < time + burst_; kept += kPackedClocks) {
+        paste(last_->row<PackedBits>(kept), last_->box(), streams.row<PackedBits>(kept),
+              streams.box());
       }
     }
-    return totals_;
   }
 
  private:
   struct Link {
     std::unique_ptr<StreamCircuit> circuit;
-    Range clocks;
     std::int32_t step;
+    /// Of its output, behind the source's.
+    std::int32_t delay;
     const Signals* output;
   };
 
-  void add(std::unique_ptr<StreamCircuit> circuit, std::int32_t step, const Signals& output,
-           std::int32_t delay = 0) {
-    links_.push_back({std::move(circuit), {delay_, delay_ + length_ + delay}, step, &output});
-    delay_ += delay;
+  const ChannelRegisters* registers_of(const Signals& signals) const {
+    return work_.registers + signals.box().channels.begin - work_.first_channel;
   }
 
-  std::int32_t length_;
+  void add(std::unique_ptr<StreamCircuit> circuit, std::int32_t step, const Signals& output) {
+    links_.push_back({std::move(circuit), step, delay_, &output});
+    last_ = &output;
+  }
+
+  void run(std::int32_t first) {
+    TileWatcher* const watcher = work_.watcher;
+    for (const Link& link : links_) {
+      if (watcher == nullptr) {
+        link.circuit->run({first, first + burst_});
+        continue;
+      }
+      for (std::int32_t clock = first; clock < first + burst_; ++clock) {
+        watcher->before({link.step, clock, link.delay}, *link.circuit, link.output->box());
+        link.circuit->run({clock, clock + 1});
+        watcher->after({link.step, clock, link.delay}, *link.output);
+      }
+    }
+  }
+
+  const Work& work_;
+  std::int32_t burst_;
+  std::int32_t last_step_;
+  const Signals* last_;
   std::int32_t delay_ = 0;
   std::deque<Signals> signals_;
-  Signals totals_;
   std::vector<Link> links_;
 };
+
+/// Calls `use` with a chain from the source for each block of `result`.
+template <class Use>
+void for_each_chain(const Work& work, std::int32_t stages, const Box& result, Use use) {
+  const std::int32_t burst = burst_of(work.command, {0, stages});
+  const std::vector<Box> blocks = work.watcher != nullptr
+                                      ? std::vector{result}
+                                      : blocks_for_counts(work.command, stages, result, burst);
+  parallel_for(std::ssize(blocks), [&](std::int64_t index) {
+    use(Chain(work, {0, stages}, blocks[index], burst));
+  });
+}
 
 }  // namespace
 
 Values run_stream_chain(const Command& command, const Tile& tile,
                         std::span<const ChannelRegisters> channels, const SourceMaker& make_source,
                         TileWatcher* watcher) {
-  Values totals(tile.before[command.stream_stages()]);
-  const Box& whole = totals.box();
-  const std::vector<Box> blocks =
-      watcher != nullptr ? std::vector{whole} : choose_blocks(command, tile.source(), whole);
+  const Work work{command, channels.data(), tile.source().channels.begin, make_source, watcher};
+  const Range later{stages_to_first_bits(command), command.stream_stages()};
+  Values totals(tile.before[later.end]);
+  if (watcher != nullptr || later.size() == 0) {
+    for_each_chain(work, later.end, totals.box(), [&](Chain&& chain) { chain.count_into(totals); });
+    return totals;
+  }
+  const std::vector<Box> blocks = blocks_for_streams(command, later.begin, totals.box());
   parallel_for(std::ssize(blocks), [&](std::int64_t index) {
-    const Box& block = blocks[index];
-    Chain chain(command, block, channels.data(), tile.source().channels.begin, make_source);
-    const std::int32_t* found = chain.run(watcher).data();
-    for (std::int64_t pixel = 0; pixel < block.pixels(); ++pixel) {
-      std::copy_n(
-          found + pixel * block.channels.size(), block.channels.size(),
-          totals.at(whole.index(block.pixel(pixel))) + block.channels.begin - whole.channels.begin);
-    }
+    Signals streams(tile_making(command, later.end, blocks[index]).before[later.begin],
+                    Signals::Kind::kBits, command.format.length);
+    for_each_chain(work, later.begin, streams.box(),
+                   [&](Chain&& chain) { chain.keep_in(streams); });
+    Chain(work, later, blocks[index], burst_of(command, later), &streams).count_into(totals);
   });
   return totals;
 }

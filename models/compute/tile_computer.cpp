@@ -2,6 +2,7 @@
 
 #include "scdcnn/circuits/clock_counts.hpp"
 #include "scdcnn/circuits/sobol_totals.hpp"
+#include "scdcnn/circuits/stream_ends.hpp"
 #include "scdcnn/compute/operands.hpp"
 #include "scdcnn/compute/stream_chain.hpp"
 

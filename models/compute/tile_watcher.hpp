@@ -15,11 +15,18 @@ class TileWatcher {
  public:
   virtual ~TileWatcher() = default;
 
-  /// Around each clock of the circuit that makes a step's signals. The output counters are the step
-  /// after the last stream stage. Times count from the source's first clock.
-  virtual void before(std::int32_t step, std::int32_t time, const StreamCircuit& circuit,
-                      const Box& box) = 0;
-  virtual void after(std::int32_t step, std::int32_t time, const Signals& signals) = 0;
+  /// One clock of the circuit that makes a step's signals. The output counters are the step after
+  /// the last stream stage.
+  struct Moment {
+    std::int32_t step;
+    /// The place in the stream.
+    std::int32_t clock;
+    /// How much later than the source the circuit gets there.
+    std::int32_t delay;
+  };
+
+  virtual void before(const Moment& moment, const StreamCircuit& circuit, const Box& box) = 0;
+  virtual void after(const Moment& moment, const Signals& signals) = 0;
   /// Behind the scaler, and then behind each binary stage.
   virtual void made(std::int32_t step, const Values& values) = 0;
 };

@@ -10,6 +10,18 @@
 namespace scdcnn::characterize {
 namespace {
 
+std::vector<Row> rows_of(const Signals& signals, std::int32_t length) {
+  std::vector<Row> rows(static_cast<std::size_t>(length));
+  for (std::int32_t clock = 0; clock < length; ++clock) {
+    for (std::int64_t at = 0; at < signals.size(); ++at)
+      rows[clock].push_back(signals.get(clock, at));
+  }
+  return rows;
+}
+
+}  // namespace
+namespace {
+
 StreamFormat seeded(StreamFormat format, std::uint32_t seed) {
   format.seed = seed;
   return format;
@@ -109,14 +121,9 @@ std::vector<Row> Neighbours::counts(std::int32_t offset) const {
   const Neurons neurons{lanes,  {}, lanes.fan_in(), 1,
                         levels, 0,  filter.data(),  Box::whole({1, taps, 1}, 1)};
   const ChannelRegisters registers{.offset = offset};
-  Signals signals(neurons.box);
-  const std::unique_ptr<StreamCircuit> array = make_array(neurons, 0, &registers, signals);
-  std::vector<Row> rows;
-  for (std::int32_t clock = 0; clock < format.length; ++clock) {
-    array->clock(clock);
-    rows.emplace_back(signals.data(), signals.data() + taps);
-  }
-  return rows;
+  Signals signals(neurons.box, Signals::Kind::kCounts, format.length);
+  make_array(neurons, 0, &registers, signals)->run({0, format.length});
+  return rows_of(signals, format.length);
 }
 
 double Neighbours::product_rate() const {
@@ -156,19 +163,17 @@ std::vector<Row> run_stage(const Stage& stage, const StreamFormat& format, int i
   const auto size = static_cast<std::int32_t>(rows.front().size());
   const bool pooling = pools(circuit(stage).kind);
   const Shape shape = pooling ? Shape{1, size, 1} : Shape{1, 1, size};
-  Signals input(Box::whole(shape, 1));
-  Signals output(Box::whole(pooling ? Shape{} : shape, 1));
-  const std::vector<ChannelRegisters> channels(size, channel);
-  const std::unique_ptr<StreamCircuit> made =
-      circuit(stage).on_streams({stage, format, shape, input_bits, channels.data(), input, output});
-  const std::int32_t delay = circuit(stage).delay(stage);
-  std::vector<Row> results;
-  for (std::int32_t clock = 0; clock < format.length + delay; ++clock) {
-    if (clock < format.length) std::ranges::copy(rows[clock], input.data());
-    made->clock(clock);
-    if (clock >= delay) results.emplace_back(output.data(), output.data() + output.size());
+  Signals input(Box::whole(shape, 1), Signals::Kind::kCounts, format.length);
+  Signals output(Box::whole(pooling ? Shape{} : shape, 1), output_kind(stage, input),
+                 format.length);
+  for (std::int32_t clock = 0; clock < format.length; ++clock) {
+    std::ranges::copy(rows[clock], input.row(clock));
   }
-  return results;
+  const std::vector<ChannelRegisters> channels(size, channel);
+  circuit(stage)
+      .on_streams({stage, format, shape, input_bits, channels.data(), input, output})
+      ->run({0, format.length});
+  return rows_of(output, format.length);
 }
 
 int pooling_mode(CircuitId id) {

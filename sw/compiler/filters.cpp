@@ -27,18 +27,33 @@ double best_weight_range(std::span<const float> weights, double noise) {
     peak = std::max(peak, std::bit_cast<std::int32_t>(weight) & INT32_MAX);
   double range = std::bit_cast<float>(peak) / (1 + pull);
   std::vector<float> above(weights.size());
-  std::size_t count = 0;
-  for (const float weight : weights) {
-    above[count] = std::abs(weight);
-    count += std::abs(weight) >= range ? 1 : 0;
-  }
-  above.resize(count);
+  // Without a branch, which would be taken by chance.
+  const auto keep_above = [&above](std::span<const float> from, double bound) {
+    std::size_t count = 0;
+    for (const float weight : from) {
+      above[count] = std::abs(weight);
+      count += std::abs(weight) >= bound ? 1 : 0;
+    }
+    return std::span<const float>(above.data(), count);
+  };
+  std::span<const float> kept = keep_above(weights, range);
+  std::size_t before = 0;
   do {
-    range = std::accumulate(above.begin(), above.end(), 0.0) /
-            (static_cast<double>(above.size()) + pull);
-  } while (std::erase_if(above, [range](float weight) { return weight < range; }) != 0 &&
-           !above.empty());
+    before = kept.size();
+    range = std::accumulate(kept.begin(), kept.end(), 0.0) / (static_cast<double>(before) + pull);
+    kept = keep_above(kept, range);
+  } while (kept.size() != before && !kept.empty());
   return range;
+}
+
+/// Out of line, GCC keeps the sum in a register.
+[[gnu::noinline]] double with_mean_errors(double bias, std::span<const float> weights,
+                                          std::span<const float> shares, double range,
+                                          const double* means) {
+  for (std::size_t lane = 0; lane < weights.size(); ++lane) {
+    bias += (weights[lane] - shares[lane] * range) * means[lane];
+  }
+  return bias;
 }
 
 /// Neighbouring inputs are large together, so a weight that matters sees its partner's input above
@@ -110,9 +125,7 @@ class FilterQuantiser {
                            [each = 1 / static_cast<float>(command_.format.length)](
                                std::int32_t total) { return static_cast<float>(total) * each; });
     if (paired_) add_pair_leaks(shares, {&half_ways_[first], fan_in});
-    for (std::size_t lane = 0; lane < fan_in; ++lane) {
-      scale.bias += (weights[lane] - shares[lane] * range) * means_[first + lane];
-    }
+    scale.bias = with_mean_errors(scale.bias, weights, shares, range, &means_[first]);
     return scale;
   }
 

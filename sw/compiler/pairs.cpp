@@ -1,7 +1,7 @@
 #include "scdcnn/compiler/pairs.hpp"
 
 #include <algorithm>
-#include <vector>
+#include <array>
 
 namespace scdcnn::compiler {
 namespace {
@@ -19,17 +19,41 @@ void for_each_pair(std::size_t lanes, Visit visit) {
 
 void cancel_pair_leaks(std::span<float> weights, std::span<const float> inputs) {
   constexpr int kRounds = 4;
-  const std::vector<float> wanted(weights.begin(), weights.end());
+  // A run of pairs at a time, with each side in an array of its own, so that the loops vectorise.
+  constexpr std::size_t kRun = 64;
+  struct Side {
+    std::array<float, kRun> wanted{};
+    std::array<float, kRun> weight{};
+    std::array<float, kRun> signed_input{};
+  };
   // With its partner fixed, both gains are linear in a weight, which has a least-squares answer.
-  for (std::size_t turn = 0; turn < 2 * kRounds; ++turn) {
-    for_each_pair(weights.size(), [&](std::size_t first, float sign) {
-      const std::size_t own = first + turn % 2;
-      const std::size_t partner = own ^ 1U;
-      const float gain = 1 - sign * weights[partner] * inputs[partner];
-      const float leak = -sign * weights[partner] * inputs[own];
-      const float best = (gain * wanted[own] + leak * (wanted[partner] - weights[partner])) /
-                         (gain * gain + leak * leak + 1e-6F);
-      weights[own] = std::clamp(best, -1.0F, 1.0F);
+  const auto solve = [](Side& own, const Side& partner) {
+    for (std::size_t at = 0; at < kRun; ++at) {
+      const float gain = 1 - partner.weight[at] * partner.signed_input[at];
+      const float leak = -partner.weight[at] * own.signed_input[at];
+      const float best =
+          (gain * own.wanted[at] + leak * (partner.wanted[at] - partner.weight[at])) /
+          (gain * gain + leak * leak + 1e-6F);
+      own.weight[at] = std::min(std::max(best, -1.0F), 1.0F);
+    }
+  };
+  std::array<Side, 2> sides;
+  for (std::size_t begin = 0; begin < weights.size(); begin += 2 * kRun) {
+    const std::size_t lanes = std::min(2 * kRun, weights.size() - begin);
+    for_each_pair(lanes, [&](std::size_t first, float sign) {
+      for (std::size_t side = 0; side < 2; ++side) {
+        sides[side].wanted[first / 2] = weights[begin + first + side];
+        sides[side].signed_input[first / 2] = sign * inputs[begin + first + side];
+      }
+    });
+    for (Side& side : sides) side.weight = side.wanted;
+    for (int round = 0; round < kRounds; ++round) {
+      solve(sides[0], sides[1]);
+      solve(sides[1], sides[0]);
+    }
+    for_each_pair(lanes, [&](std::size_t first, float /*sign*/) {
+      weights[begin + first] = sides[0].weight[first / 2];
+      weights[begin + first + 1] = sides[1].weight[first / 2];
     });
   }
 }

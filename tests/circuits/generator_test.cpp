@@ -96,11 +96,12 @@ TEST(Generator, StreamsFromMemoryEqualTheOracle) {
     const Streams expected = generated_streams(layer);
     const Box box = dice.part_of(expected.box);
     ASSERT_TRUE(on_every_target([&] {
-      Signals signals(box);
+      Signals signals(box, Signals::Kind::kCounts, format.length);
       const auto made =
           make_generators(format, levels, &layer.channels[box.channels.begin], signals);
-      return matches(record(signals, format.length, 0, [&](int time) { made->clock(time); }),
-                     expected);
+      return matches(
+          record(signals, format.length, [&](const Range& clocks) { made->run(clocks); }),
+          expected);
     })) << "trial "
         << trial;
   }

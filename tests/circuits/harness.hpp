@@ -8,6 +8,7 @@
 
 #include "oracle_command.hpp"
 #include "scdcnn/circuits/clock_counts.hpp"
+#include "scdcnn/circuits/stream_ends.hpp"
 #include "scdcnn/compute/tile_computer.hpp"
 
 namespace scdcnn::oracle {
@@ -62,15 +63,17 @@ inline std::vector<int> unpack(CodeFormat format, const std::vector<std::uint8_t
   return codes;
 }
 
-/// What `signals` holds after each clock, from clock `delay` on.
-inline Streams record(const Signals& signals, int length, int delay,
-                      const std::function<void(int)>& clock) {
+/// Runs the whole streams in uneven steps, and returns what `signals` then holds.
+inline Streams record(const Signals& signals, int length,
+                      const std::function<void(const Range&)>& run) {
+  constexpr std::array kSteps = {1, 7, 8, 16, 37, 3, 56};
+  for (int time = 0, step = 0; time < length; ++step) {
+    const int end = std::min(time + kSteps[step % kSteps.size()], length);
+    run({std::exchange(time, end), end});
+  }
   Streams streams{signals.box(), std::vector<Stream>(signals.size(), Stream(length))};
-  for (int time = 0; time < length + delay; ++time) {
-    clock(time);
-    if (time < delay) continue;
-    const std::int32_t* signal = signals.data();
-    for (Stream& stream : streams.data) stream[time - delay] = *signal++;
+  for (int time = 0; time < length; ++time) {
+    for (int at = 0; at < signals.size(); ++at) streams.data[at][time] = signals.get(time, at);
   }
   return streams;
 }
@@ -93,15 +96,15 @@ auto with_neurons(const Layer& layer, const Box& box, Use use) {
 
 inline Streams run_array(const Layer& layer, const Box& box) {
   return with_neurons(layer, box, [&](const Neurons& neurons) {
-    Signals counts(box);
+    Signals counts(box, Signals::Kind::kCounts, layer.command.format.length);
     std::vector<std::unique_ptr<StreamCircuit>> arrays;
     const Range groups = neurons.groups(box.channels);
     // Backwards, so that a group which writes past its last channel spoils the next one's.
     for (int group = groups.end - 1; group >= groups.begin; --group) {
       arrays.push_back(make_array(neurons, group, &layer.channels[box.channels.begin], counts));
     }
-    return record(counts, layer.command.format.length, 0, [&](int time) {
-      for (const auto& array : arrays) array->clock(time);
+    return record(counts, layer.command.format.length, [&](const Range& clocks) {
+      for (const auto& array : arrays) array->run(clocks);
     });
   });
 }
@@ -115,20 +118,25 @@ inline Box needed_for(const Stage& stage, const Box& input, const Box& output) {
 }
 
 inline Streams run_stream_stage(const StreamSetting& setting, const Streams& streams,
-                                const Box& box) {
+                                const Box& box, Signals::Kind kind = Signals::Kind::kCounts) {
   const Stage& stage = setting.stage;
   const int length = setting.format.length;
   const Streams fed = part_of(streams, needed_for(stage, streams.box, box));
-  Signals input(fed.box);
-  Signals output(box);
+  Signals input(fed.box, kind, length);
+  Signals output(box, output_kind(stage, input), length);
+  for (int time = 0; time < length; ++time) {
+    for (int at = 0; at < input.size(); ++at) {
+      if (!input.packed()) {
+        input.row(time)[at] = fed.data[at][time];
+      } else if (fed.data[at][time] > 0) {
+        input.row<PackedBits>(time)[at] |= static_cast<PackedBits>(word_mask({time, time + 1}));
+      }
+    }
+  }
   const auto made =
       circuit(stage).on_streams({stage, setting.format, streams.shape(), setting.input_bits,
                                  &setting.channels[box.channels.begin], input, output});
-  return record(output, length, circuit(stage).delay(stage), [&](int time) {
-    std::int32_t* signal = input.data();
-    for (const Stream& stream : fed.data) *signal++ = stream[std::min(time, length - 1)];
-    made->clock(time);
-  });
+  return record(output, length, [&](const Range& clocks) { made->run(clocks); });
 }
 
 inline Numbers run_value_stage(const Stage& stage, int length, const std::vector<int>& table,

@@ -36,7 +36,9 @@ testing::AssertionResult stream_circuit_equals_oracle(Dice& dice, CircuitId id, 
                               random_registers(dice, input.box.channels.size(), length)};
   const Streams expected = stream_stage(setting, input);
   const Box box = dice.part_of(expected.box);
-  return on_every_target([&] { return matches(run_stream_stage(setting, input, box), expected); });
+  const auto kind = bits == 1 && dice.chance(0.5) ? Signals::Kind::kBits : Signals::Kind::kCounts;
+  return on_every_target(
+      [&] { return matches(run_stream_stage(setting, input, box, kind), expected); });
 }
 
 testing::AssertionResult binary_circuit_equals_oracle(Dice& dice, CircuitId id, int length) {

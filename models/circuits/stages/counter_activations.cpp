@@ -1,71 +1,110 @@
 #include "scdcnn/circuits/stages/counter_activations.hpp"
 
-#include <numeric>
-#include <optional>
-
 #include "scdcnn/circuits/stage.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "scdcnn/circuits/stages/counter_activations.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h comes first.
-#include "scdcnn/circuits/stages/state_machines-inl.hpp"
+#include "scdcnn/circuits/state_machines-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scdcnn::stages::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+using scdcnn::HWY_NAMESPACE::StateMachines;
 
 class CounterActivation final : public StreamCircuit, StateMachines<std::int32_t> {
  public:
   explicit CounterActivation(const StreamStep& step)
-      : input_(step.input), output_(step.output), states_(output_.box()) {
-    const std::int32_t channels = output_.box().channels.size();
-    const auto states_at = [&](std::int64_t at) {
-      return std::clamp(step.channels[at % channels].states, 2, most_states(step.input_bits));
-    };
-    for (std::int64_t at = 0; at < output_.size(); ++at) states_.data()[at] = states_at(at) / 2;
-    for (std::int64_t at = 0; at < std::lcm(channels, kWidth); ++at)
-      tops_.push_back(states_at(at) - 1);
-    if (step.stage.circuit == CircuitId::kScRelu) {
-      history_.emplace(output_.box(), step.stage.get<ScReluRegisters>().history);
+      : input_(step.input),
+        output_(step.output),
+        channels_(output_.box().channels.size()),
+        rectifies_(step.stage.circuit == CircuitId::kScRelu),
+        below_half_(output_.size()),
+        history_(make_history(step)) {
+    std::fill_n(below_half_.data(), output_.size(), -1);
+    for (std::int64_t at = 0; at < channels_ + kVectors * kWidth; ++at) {
+      states_.push_back(
+          std::clamp(step.channels[at % channels_].states, 2, most_states(step.input_bits)));
     }
   }
 
-  void clock(std::int32_t time) override {
-    if (!history_) return advance([](std::int64_t /*at*/, M upper) HWY_ATTR { return upper; });
-    advance([slot = history_->on(time)](std::int64_t at, M upper)
-                HWY_ATTR { return slot.pass(at, upper); });
+  void run(const Range& clocks) override {
+    for (Range piece{0, clocks.begin}; piece.end < clocks.end;) {
+      piece = history_.piece(piece.end, clocks.end);
+      with_reader(input_, piece, [&](auto signal) HWY_ATTR { advance(piece, signal); });
+    }
   }
 
-  std::vector<Reading> read(std::int64_t pixel, std::int32_t channel) const override {
-    const std::int64_t at = pixel * output_.box().channels.size() + channel;
-    std::vector<Reading> readings = {{"state", kValueBits, states_.data()[at]}};
-    if (history_) readings.push_back({"history_ones", bits_for(kMaxHistory), history_->ones(at)});
+  std::vector<Reading> read(std::int32_t /*time*/, std::int64_t pixel,
+                            std::int32_t channel) const override {
+    const std::int64_t at = pixel * channels_ + channel;
+    std::vector<Reading> readings = {
+        {"state", kValueBits, states_[channel] / 2 - 1 - below_half_.data()[at]}};
+    if (rectifies_) readings.push_back({"history_ones", bits_for(kMaxHistory), history_.ones(at)});
     return readings;
   }
 
  private:
-  template <class Filter>
-  HWY_INLINE void advance(Filter filter) {
-    const std::int32_t* const input = input_.data();
-    const std::int32_t* const tops = tops_.data();
-    std::int32_t* const states = states_.data();
-    std::int32_t* const output = output_.data();
-    const std::int64_t period = std::ssize(tops_);
-    for (std::int64_t at = 0, phase = 0, end = output_.size(); at < end; at += kWidth) {
-      const V top = load(tops + phase);
-      phase = phase + kWidth < period ? phase + kWidth : 0;
-      const V state = count(states + at, load(input + at), top);
-      const M upper = hn::Gt(state, hn::ShiftRight<1>(hn::Sub(top, all(1))));
-      store(signal_of(filter(at, upper)), output + at);
+  /// Each clock waits for the one before, so several vectors take turns.
+  static constexpr int kVectors = 4;
+
+  /// A history that asks for no ones leaves the outputs as they are.
+  History make_history(const StreamStep& step) const {
+    if (!rectifies_) return {output_.box(), kPackedClocks, 0};
+    const std::int32_t length = step.stage.get<ScReluRegisters>().history;
+    return {output_.box(), length, (length + 1) / 2};
+  }
+
+  template <class Signal>
+  HWY_INLINE void advance(const Range piece, Signal signal) {
+    const History::View history = history_.during(piece);
+    const std::int32_t* const states = states_.data();
+    std::int32_t* const counters = below_half_.data();
+    PackedBits* const output = output_.row<PackedBits>(piece.begin);
+    const std::int64_t channels = channels_;
+    const std::int64_t turn = kVectors * kWidth % channels;
+    for (std::int64_t at = 0, channel = 0, end = output_.size(); at < end;
+         at += kVectors * kWidth) {
+      V counter[kVectors];
+      V low[kVectors];
+      V high[kVectors];
+      Recent recent[kVectors];
+      HWY_UNROLL(4)
+      for (int v = 0; v < kVectors; ++v) {
+        const V count = load(states + channel + v * kWidth);
+        low[v] = hn::Sub(hn::ShiftRight<1>(count), count);
+        high[v] = hn::Sub(hn::ShiftRight<1>(count), all(1));
+        counter[v] = load(counters + at + v * kWidth);
+        recent[v] = history.open(at + v * kWidth);
+      }
+      V bit = all(1);
+      for (int clock = 0; clock < piece.size(); ++clock, bit = hn::Add(bit, bit)) {
+        HWY_UNROLL(4)
+        for (int v = 0; v < kVectors; ++v) {
+          counter[v] = clamp(hn::Sub(counter[v], signal(clock, at + v * kWidth)), low[v], high[v]);
+          recent[v].pass(counter[v], bit);
+        }
+      }
+      HWY_UNROLL(4)
+      for (int v = 0; v < kVectors; ++v) {
+        store(counter[v], counters + at + v * kWidth);
+        history.close(recent[v], at + v * kWidth);
+        store_piece(recent[v].bits, piece, output + at + v * kWidth);
+      }
+      channel += channel + turn < channels ? turn : turn - channels;
     }
   }
 
   const Signals& input_;
   Signals& output_;
-  Signals states_;
-  /// They repeat along the signals.
-  std::vector<std::int32_t> tops_;
-  std::optional<History> history_;
+  std::int64_t channels_;
+  bool rectifies_;
+  /// By channel, repeated far enough for a turn to start at any.
+  std::vector<std::int32_t> states_;
+  /// How far each counter lies below the last state that outputs 0.
+  VectorArray<std::int32_t> below_half_;
+  History history_;
 };
 
 std::unique_ptr<StreamCircuit> new_activation(const StreamStep& step) {

@@ -7,10 +7,12 @@
 #define HWY_TARGET_INCLUDE "scdcnn/circuits/stages/divider_lrn.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h comes first.
-#include "scdcnn/circuits/stages/state_machines-inl.hpp"
+#include "scdcnn/circuits/state_machines-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scdcnn::stages::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+using scdcnn::HWY_NAMESPACE::StateMachines;
 
 class DividerLrn final : public StreamCircuit, StateMachines<std::int16_t> {
  public:
@@ -20,116 +22,151 @@ class DividerLrn final : public StreamCircuit, StateMachines<std::int16_t> {
         length_bits_(step.format.level_bits()),
         input_(step.input),
         output_(step.output),
-        wide_(widen(step)),
-        bits_(wide_),
-        previous_(wide_),
-        squares_(wide_),
-        quotients_(wide_),
-        shaper_(wide_),
-        divider_(wide_),
-        shaper_history_(wide_, registers_.history),
-        divider_history_(wide_, registers_.history) {
-    previous_.fill(-1);
-    shaper_.fill(static_cast<std::int16_t>(registers_.shaper_states / 2));
-    divider_.fill(static_cast<std::int16_t>(registers_.divider_states / 2));
+        padded_(pad(input_.box())),
+        previous_(padded_.size()),
+        shaper_(padded_.size()),
+        divider_(padded_.size()),
+        shaper_history_(padded_, registers_.history, (registers_.history + 1) / 2),
+        divider_history_(padded_, registers_.history, (registers_.history + 1) / 2),
+        pixel_stride_(padded_.channels.size() + kMargin),
+        stride_(Registers::room(kTurns * pixel_stride_ + kMargin)),
+        squares_(stride_ * kPackedClocks),
+        rises_(stride_ * kPackedClocks) {
+    std::fill_n(previous_.data(), padded_.size(), -1);
+    std::fill_n(shaper_.data(), padded_.size(), -1);
   }
 
-  void clock(std::int32_t time) override {
-    read_input();
-    square();
-    divide(time);
-    write_output();
+  void run(const Range& clocks) override {
+    for (Range piece{0, clocks.begin}; piece.end < clocks.end;) {
+      piece = shaper_history_.piece(piece.end, clocks.end);
+      // Any more would saturate the counter whatever the squares are.
+      constexpr std::int32_t kMostStep = 1 << 12;
+      for (int clock = 0; clock < piece.size(); ++clock) {
+        intercepts_[clock] = static_cast<std::int16_t>(
+            std::clamp(spread(registers_.intercept, piece.begin + clock, length_bits_), -kMostStep,
+                       kMostStep));
+      }
+      const History::View shaper = shaper_history_.during(piece);
+      const History::View divider = divider_history_.during(piece);
+      const std::int64_t pixels = input_.box().pixels();
+      for (std::int64_t first = 0; first < pixels; first += kTurns) {
+        for (std::int64_t pixel = first; pixel < std::min(first + kTurns, pixels); ++pixel) {
+          with_reader(input_, piece, [&](auto signal) HWY_ATTR { square(pixel, piece, signal); });
+        }
+        divide(first, shaper, divider);
+      }
+      write_output(divider);
+    }
   }
 
-  std::vector<Reading> read(std::int64_t pixel, std::int32_t channel) const override {
-    const std::int64_t at = pixel * wide_.channels.size() + channel;
+  std::vector<Reading> read(std::int32_t /*time*/, std::int64_t pixel,
+                            std::int32_t channel) const override {
+    const std::int64_t at = pixel * padded_.channels.size() + channel;
     constexpr int kStateBits = bits_for(kMaxDividerStates - 1);
-    return {{"shaper_state", kStateBits, shaper_.data()[at]},
-            {"divider_state", kStateBits, divider_.data()[at]}};
+    return {{"shaper_state", kStateBits, registers_.shaper_states / 2 - 1 - shaper_.data()[at]},
+            {"divider_state", kStateBits, registers_.divider_states / 2 - divider_.data()[at]}};
   }
 
  private:
-  /// With room for every neighbour. Those past the tensor's edge stay 0, and so do their squares.
-  static Box widen(const StreamStep& step) {
-    Box box = step.output.box();
-    box.channels = step.stage.neighbours(box.channels);
-    return box;
-  }
-
   using Registers = VectorArray<std::int16_t>;
-  using Wide = hn::ScalableTag<std::int32_t>;
-  using Half = hn::Rebind<std::int16_t, Wide>;
-  static constexpr std::int64_t kWideLanes = hn::MaxLanes(Wide());
+  /// Room for the neighbours past the tensor's edges, whose squares stay 0.
+  static constexpr std::int64_t kMargin = 128;
 
-  /// A row's last vector may reach into the next row, which is written after it.
-  void read_input() {
-    const Range channels = input_.box().channels;
-    const std::int32_t* from = input_.data();
-    std::int16_t* to = bits_.data() + channels.begin - wide_.channels.begin;
-    for (std::int64_t pixels = wide_.pixels(), stride = wide_.channels.size(); pixels > 0;
-         --pixels) {
-      for (std::int64_t c = 0; c < channels.size(); c += kWideLanes) {
-        const auto inside = hn::FirstN(Wide(), static_cast<std::size_t>(channels.size() - c));
-        hn::StoreU(hn::DemoteTo(Half(), hn::IfThenElseZero(inside, hn::LoadU(Wide(), from + c))),
-                   Half(), to + c);
+  /// Each clock waits for the one before, so this many vectors take turns, from as many pixels.
+  static constexpr std::int32_t kTurns = 2;
+
+  /// The registers of each pixel fill whole vectors.
+  static Box pad(const Box& box) {
+    return Box::whole({1, round_up(static_cast<std::int32_t>(box.pixels()), kTurns),
+                       round_up(box.channels.size(), static_cast<std::int32_t>(kWidth))},
+                      1);
+  }
+
+  template <class Signal>
+  HWY_INLINE void square(std::int64_t pixel, const Range piece, Signal signal) {
+    const std::int64_t channels = input_.box().channels.size();
+    const std::int64_t stride = stride_;
+    std::int16_t* const last = previous_.data() + pixel * padded_.channels.size();
+    std::int16_t* const squares = squares_.data() + kMargin + pixel % kTurns * pixel_stride_;
+    std::int16_t* const rises = rises_.data() + kMargin + pixel % kTurns * pixel_stride_;
+    for (std::int64_t c = 0; c < channels; c += kWidth) {
+      const auto inside = hn::FirstN(D(), static_cast<std::size_t>(std::min(channels - c, kWidth)));
+      V previous = load(last + c);
+      for (int clock = 0; clock < piece.size(); ++clock) {
+        const V bit = hn::IfThenElseZero(inside, signal(clock, pixel * channels + c));
+        store(hn::IfThenElse(hn::Lt(previous, all(0)), hn::Neg(bit), bit),
+              squares + clock * stride + c);
+        store(hn::IfThenElseZero(hn::Gt(bit, all(0)), all(2)), rises + clock * stride + c);
+        previous = bit;
       }
-      from += channels.size();
-      to += stride;
+      store(previous, last + c);
     }
   }
 
-  void write_output() {
-    const std::int32_t channels = output_.box().channels.size();
-    const std::int16_t* from = quotients_.data();
-    std::int32_t* to = output_.data();
-    for (std::int64_t pixels = wide_.pixels(), stride = wide_.channels.size(); pixels > 0;
-         --pixels) {
-      for (std::int64_t c = 0; c < channels; c += kWideLanes) {
-        hn::StoreU(hn::PromoteTo(Wide(), hn::LoadU(Half(), from + c)), Wide(), to + c);
-      }
-      from += stride;
-      to += channels;
-    }
-  }
-
-  void square() {
-    const std::int16_t* const bits = bits_.data();
-    std::int16_t* const previous = previous_.data();
-    std::int16_t* const squares = squares_.data();
-    for (std::int64_t at = 0, end = bits_.size(); at < end; at += kWidth) {
-      const V bit = load(bits + at);
-      store(hn::IfThenElse(hn::Lt(load(previous + at), all(0)), hn::Neg(bit), bit), squares + at);
-      store(bit, previous + at);
-    }
-  }
-
-  /// Element i's window starts at element i, so a row's outputs are its first elements.
-  void divide(std::int32_t time) {
-    // Any more would saturate the counter whatever the squares are.
-    constexpr std::int32_t kMostStep = 1 << 12;
-    const V intercept =
-        all(std::clamp(spread(registers_.intercept, time, length_bits_), -kMostStep, kMostStep));
-    const V shaper_top = all(registers_.shaper_states - 1);
-    const V below_shaper_half = all(registers_.shaper_states / 2 - 1);
-    const V divider_top = all(registers_.divider_states - 1);
-    const V divider_half = all(registers_.divider_states / 2);
-    const History::Slot shaper_history = shaper_history_.on(time);
-    const History::Slot divider_history = divider_history_.on(time);
+  HWY_INLINE void divide(std::int64_t first_pixel, const History::View shaper_history,
+                         const History::View divider_history) {
+    const V shaper_low = all(registers_.shaper_states / 2 - registers_.shaper_states);
+    const V shaper_high = all(registers_.shaper_states / 2 - 1);
+    const V divider_low = all(registers_.divider_states / 2 - registers_.divider_states + 1);
+    const V divider_high = all(registers_.divider_states / 2);
     const std::int32_t span = span_;
-    const std::int16_t* const squares = squares_.data();
-    const std::int16_t* const dividends = bits_.data() + (span - 1) / 2;
-    std::int16_t* const shaper = shaper_.data();
-    std::int16_t* const divider = divider_.data();
-    std::int16_t* const quotients = quotients_.data();
-    for (std::int64_t at = 0, end = bits_.size() - span + 1; at < end; at += kWidth) {
-      V sum = intercept;
-      for (std::int32_t tap = 0; tap < span; ++tap) sum = hn::Add(sum, load(squares + at + tap));
-      const M divisor =
-          shaper_history.pass(at, hn::Gt(count(shaper + at, sum, shaper_top), below_shaper_half));
-      const M falls = hn::And(divisor, hn::Gt(load(divider + at), divider_half));
-      const V rise = hn::IfThenElseZero(hn::Gt(load(dividends + at), all(0)), all(2));
-      const V state = count(divider + at, hn::IfThenElse(falls, all(-1), rise), divider_top);
-      store(signal_of(divider_history.pass(at, hn::Gt(state, divider_half))), quotients + at);
+    const std::int64_t channels = padded_.channels.size();
+    const std::int64_t own = kMargin + output_.box().channels.begin - input_.box().channels.begin;
+    const auto each_turn = [](auto visit) HWY_ATTR {
+      HWY_UNROLL(2)
+      for (int turn = 0; turn < kTurns; ++turn) visit(turn);
+    };
+    for (std::int64_t c = 0; c < output_.box().channels.size(); c += kWidth) {
+      const auto place = [=](int turn) { return (first_pixel + turn) * channels + c; };
+      V shaper[kTurns];
+      V divider[kTurns];
+      Recent divisors[kTurns];
+      Recent quotients[kTurns];
+      each_turn([&](int turn) HWY_ATTR {
+        shaper[turn] = load(shaper_.data() + place(turn));
+        divider[turn] = load(divider_.data() + place(turn));
+        divisors[turn] = shaper_history.open(place(turn));
+        quotients[turn] = divider_history.open(place(turn));
+      });
+      const std::int16_t* squares = squares_.data() + own + c - (span - 1) / 2;
+      const std::int16_t* rises = rises_.data() + own + c;
+      V bit = all(1);
+      for (int clock = 0; clock < shaper_history.piece.size(); ++clock) {
+        V sum[kTurns];
+        each_turn([&](int turn) HWY_ATTR { sum[turn] = all(intercepts_[clock]); });
+        for (std::int32_t tap = 0; tap < span; ++tap) {
+          each_turn([&](int turn) HWY_ATTR {
+            sum[turn] = hn::Add(sum[turn], load(squares + turn * pixel_stride_ + tap));
+          });
+        }
+        each_turn([&](int turn) HWY_ATTR {
+          shaper[turn] = clamp(hn::Sub(shaper[turn], sum[turn]), shaper_low, shaper_high);
+          const V divisor = divisors[turn].pass(shaper[turn], bit);
+          const V falls = hn::BroadcastSignBit(hn::And(divisor, divider[turn]));
+          const V step = hn::Or(falls, load(rises + turn * pixel_stride_));
+          divider[turn] = clamp(hn::Sub(divider[turn], step), divider_low, divider_high);
+          quotients[turn].pass(divider[turn], bit);
+        });
+        bit = hn::Add(bit, bit);
+        squares += stride_;
+        rises += stride_;
+      }
+      each_turn([&](int turn) HWY_ATTR {
+        store(shaper[turn], shaper_.data() + place(turn));
+        store(divider[turn], divider_.data() + place(turn));
+        shaper_history.close(divisors[turn], place(turn));
+        divider_history.close(quotients[turn], place(turn));
+      });
+    }
+  }
+
+  /// The last history holds the outputs.
+  void write_output(const History::View& history) {
+    const std::int64_t channels = output_.box().channels.size();
+    PackedBits* const output = output_.row<PackedBits>(history.piece.begin);
+    for (std::int64_t pixel = 0, end = output_.box().pixels(); pixel < end; ++pixel) {
+      std::copy_n(history.entering + pixel * padded_.channels.size(), channels,
+                  output + pixel * channels);
     }
   }
 
@@ -138,15 +175,19 @@ class DividerLrn final : public StreamCircuit, StateMachines<std::int16_t> {
   int length_bits_;
   const Signals& input_;
   Signals& output_;
-  Box wide_;
-  Registers bits_;
+  Box padded_;
   Registers previous_;
-  Registers squares_;
-  Registers quotients_;
+  /// How far each counter lies below the last state that outputs 0.
   Registers shaper_;
   Registers divider_;
   History shaper_history_;
   History divider_history_;
+  /// These are for one turn's pixels: by the piece's clock, the pixel and the channel.
+  std::int64_t pixel_stride_;
+  std::int64_t stride_;
+  Registers squares_;
+  Registers rises_;
+  std::array<std::int16_t, kPackedClocks> intercepts_{};
 };
 
 std::unique_ptr<StreamCircuit> new_divider_lrn(const StreamStep& step) {

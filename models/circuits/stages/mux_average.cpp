@@ -26,20 +26,19 @@ class MuxAverage final : public StreamCircuit {
     }
   }
 
-  void clock(std::int32_t time) override {
-    const std::int32_t channels = output_.box().channels.size();
-    const std::int32_t padding = bits_ ? 2 * (time % 2) - 1 : 0;
-    std::int32_t* out = output_.data();
-    selector_.step();
-    for (const Choices& choices : choices_) {
-      const std::int64_t choice = selector_.choice(choices.divisor);
-      out = choice < std::ssize(choices.taps)
-                ? std::copy_n(input_.data() + choices.taps[choice], channels, out)
-                : std::fill_n(out, channels, padding);
+  void run(const Range& clocks) override {
+    for (std::int32_t time = clocks.begin; time < clocks.end; ++time) {
+      selector_.step();
+      if (input_.packed()) {
+        forward<PackedBits>(time, word_mask({time, time + 1}), -(time % 2));
+      } else {
+        forward<std::int32_t>(time, -1, bits_ ? 2 * (time % 2) - 1 : 0);
+      }
     }
   }
 
-  std::vector<Reading> read(std::int64_t pixel, std::int32_t /*channel*/) const override {
+  std::vector<Reading> read(std::int32_t /*time*/, std::int64_t pixel,
+                            std::int32_t /*channel*/) const override {
     Selector coming = selector_;
     coming.step();
     const std::int64_t divisor = choices_[pixel].divisor;
@@ -52,6 +51,24 @@ class MuxAverage final : public StreamCircuit {
     std::vector<std::int64_t> taps;
     std::int64_t divisor = 1;
   };
+
+  /// Writes the bits of `mask` in the clock's row.
+  template <class T>
+  void forward(std::int32_t time, std::int32_t mask, std::int32_t padding) {
+    const std::int32_t channels = output_.box().channels.size();
+    const auto merge = [mask](T old, std::int32_t signal) {
+      return static_cast<T>((old & ~mask) | (signal & mask));
+    };
+    T* out = output_.row<T>(time);
+    for (const Choices& choices : choices_) {
+      const std::int64_t choice = selector_.choice(choices.divisor);
+      out = choice < std::ssize(choices.taps)
+                ? std::transform(out, out + channels, input_.row<T>(time) + choices.taps[choice],
+                                 out, merge)
+                : std::transform(out, out + channels, out,
+                                 [&](T old) { return merge(old, padding); });
+    }
+  }
 
   const Signals& input_;
   Signals& output_;

@@ -9,87 +9,72 @@
 #define HWY_TARGET_INCLUDE "scdcnn/circuits/stages/near_max.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h comes first.
-#include "scdcnn/circuits/stages/state_machines-inl.hpp"
+#include "scdcnn/circuits/state_machines-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scdcnn::stages::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+using scdcnn::HWY_NAMESPACE::StateMachines;
 
+/// All four circuits choose an input at the start of each segment. They differ in the segment's
+/// length and in the clocks that they add up. T is the type of the signals' rows.
+template <class T>
 class NearMax final : public StreamCircuit, StateMachines<std::int32_t> {
  public:
   explicit NearMax(const StreamStep& step)
-      : id_(step.stage.circuit),
-        length_(step.format.length),
-        segment_(step.stage.get<SegmentRegisters>().clocks),
+      : looks_ahead_(step.stage.circuit == CircuitId::kCurrentSegment ||
+                     step.stage.circuit == CircuitId::kEachClock),
+        never_resets_(step.stage.circuit == CircuitId::kLeader),
+        segment_(never_resets_ || step.stage.circuit == CircuitId::kEachClock
+                     ? 1
+                     : step.stage.get<SegmentRegisters>().clocks),
         choice_bits_(bits_for(step.stage.inputs())),
         input_(step.input),
         output_(step.output),
-        sums_(input_.box()),
-        winners_(output_.box()) {
+        sums_(input_.size()),
+        winners_(output_.size()) {
     for (std::int64_t pixel = 0; pixel < output_.box().pixels(); ++pixel) {
       for_each_tap(step.stage.window, input_.box(), output_.box().pixel(pixel),
                    [&](const Pixel& tap) { taps_.push_back(input_.offset(tap)); });
       ends_.push_back(taps_.size());
     }
-    if (id_ != CircuitId::kCurrentSegment) return;
-    packed_ = step.from_state_machine && segment_ <= kWordClocks;
-    for (std::int32_t clock = 0; clock < (packed_ ? 1 : segment_); ++clock)
-      delayed_.emplace_back(input_.box());
   }
 
-  void clock(std::int32_t time) override {
-    if (id_ == CircuitId::kEachClock) return forward_best(input_.data(), input_.data());
-    if (packed_) return clock_packed(time);
-    if (id_ == CircuitId::kLeader) {
-      forward_best(sums_.data(), input_.data());
-      return add_input<false>(nullptr);
+  void run(const Range& clocks) override {
+    for (Range part{0, clocks.begin}; part.end < clocks.end;) {
+      part = {part.end, std::min(clocks.end, (part.end | (segment_ - 1)) + 1)};
+      const bool first = part.begin % segment_ == 0;
+      if (first) choose(part.begin, sums_.data(), winners_.data());
+      forward(part);
+      if (!looks_ahead_) add_up(part, first && !never_resets_, sums_.data());
     }
-    if (id_ == CircuitId::kPreviousSegment) {
-      forward_winners(input_.data());
-      add_input<false>(nullptr);
-    } else {
-      std::int32_t* const delayed = delayed_[time % segment_].data();
-      if (time >= segment_) forward_winners(delayed);
-      if (time < length_) add_input<true>(delayed);
-    }
-    if ((time + 1) % segment_ != 0) return;
-    choose(sums_.data(), winners_.data());
-    sums_.fill(0);
   }
 
-  std::vector<Reading> read(std::int64_t pixel, std::int32_t channel) const override {
-    Signals choices(output_.box());
-    const bool held = !packed_ && id_ != CircuitId::kEachClock && id_ != CircuitId::kLeader;
-    if (!held) choose((id_ == CircuitId::kEachClock ? input_ : sums_).data(), choices.data());
+  std::vector<Reading> read(std::int32_t time, std::int64_t pixel,
+                            std::int32_t channel) const override {
     const std::int64_t at = pixel * output_.box().channels.size() + channel;
-    return {{"choice", choice_bits_, (held ? winners_ : choices).data()[at]}};
+    if (time % segment_ != 0) return {{"choice", choice_bits_, winners_.data()[at]}};
+    VectorArray<std::int32_t> sums(input_.size());
+    VectorArray<std::int32_t> winners(output_.size());
+    std::copy_n(sums_.data(), input_.size(), sums.data());
+    choose(time, sums.data(), winners.data());
+    return {{"choice", choice_bits_, winners.data()[at]}};
   }
 
  private:
-  void choose(const std::int32_t* scores, std::int32_t* taps) const {
-    find_best(scores, taps,
-              [](std::int32_t tap, std::int64_t /*at*/) HWY_ATTR { return all(tap); });
-  }
+  static constexpr bool kPacked = std::is_same_v<T, PackedBits>;
 
-  /// For current-segment on plain bits: a segment is one word, and the winner's word is forwarded.
-  void clock_packed(std::int32_t time) {
-    const V bit = all(static_cast<std::int32_t>(1U << time % segment_));
-    const std::int32_t* const input = input_.data();
-    std::int32_t* const words = delayed_.front().data();
-    std::int32_t* const winners = winners_.data();
-    std::int32_t* const output = output_.data();
-    for (std::int64_t at = 0, end = output_.size(); at < end; at += kWidth) {
-      store(signal_of(hn::TestBit(load(winners + at), bit)), output + at);
+  static HWY_INLINE V load_row(const std::int32_t* counts) { return load(counts); }
+  static HWY_INLINE V load_row(const PackedBits* words) { return load_word(words); }
+
+  /// Visits each row that holds some of the clocks: its distance from the first, and those clocks.
+  template <class Visit>
+  static HWY_INLINE void for_each_row(const Range& clocks, Visit visit) {
+    std::int64_t row = 0;
+    for (Range held{0, clocks.begin}; held.end < clocks.end; ++row) {
+      held = {held.end, kPacked ? std::min(clocks.end, word_end(held.end)) : held.end + 1};
+      visit(row, held);
     }
-    for (std::int64_t at = 0, end = input_.size(); at < end; at += kWidth) {
-      store(hn::Or(hn::AndNot(bit, load(words + at)),
-                   hn::IfThenElseZero(hn::Gt(load(input + at), all(0)), bit)),
-            words + at);
-    }
-    if ((time + 1) % segment_ != 0) return;
-    std::transform(words, words + input_.size(), sums_.data(),
-                   [](std::uint32_t word) HWY_ATTR { return __builtin_popcount(word); });
-    find_best(sums_.data(), winners,
-              [=](std::int32_t /*tap*/, std::int64_t at) HWY_ATTR { return load(words + at); });
   }
 
   /// A pixel's last vector may reach into the next pixel, which is written after it.
@@ -108,67 +93,97 @@ class NearMax final : public StreamCircuit, StateMachines<std::int32_t> {
     }
   }
 
-  template <class Payload>
-  HWY_INLINE void find_best(const std::int32_t* scores, std::int32_t* out, Payload payload) const {
-    for_each_vector([=](auto taps, std::int64_t channel, std::int64_t at) HWY_ATTR {
-      V best = load(scores + taps[0] + channel);
-      V result = payload(0, taps[0] + channel);
-      for (std::int32_t tap = 1; tap < std::ssize(taps); ++tap) {
-        const V score = load(scores + taps[tap] + channel);
-        result = hn::IfThenElse(hn::Gt(score, best), payload(tap, taps[tap] + channel), result);
-        best = hn::Max(best, score);
-      }
-      store(result, out + at);
-    });
-  }
-
-  void forward_best(const std::int32_t* scores, const std::int32_t* signals) {
-    find_best(scores, output_.data(),
-              [=](std::int32_t /*tap*/, std::int64_t at) HWY_ATTR { return load(signals + at); });
-  }
-
-  void forward_winners(const std::int32_t* signals) {
-    const std::int32_t* const winners = winners_.data();
-    std::int32_t* const out = output_.data();
-    for_each_vector([=](auto taps, std::int64_t channel, std::int64_t at) HWY_ATTR {
-      V winner = load(winners + at);
-      V result = load(signals + taps[0] + channel);
-      for (const std::int64_t tap : taps.subspan(1)) {
-        winner = hn::Sub(winner, all(1));
-        result = hn::IfThenElse(hn::Eq(winner, all(0)), load(signals + tap + channel), result);
-      }
-      store(result, out + at);
-    });
-  }
-
-  template <bool kCopy>
-  void add_input(std::int32_t* copy) {
-    const std::int32_t* const input = input_.data();
-    std::int32_t* const sums = sums_.data();
-    for (std::int64_t at = 0, end = input_.size(); at < end; at += kWidth) {
-      const V signal = load(input + at);
-      store(hn::Add(load(sums + at), signal), sums + at);
-      if constexpr (kCopy) store(signal, copy + at);
+  /// Of packed bits it counts the ones, which orders the inputs as their sums do.
+  void add_up(const Range clocks, bool afresh, std::int32_t* sums) const {
+    const T* const input = input_.row<T>(clocks.begin);
+    const std::int64_t stride = input_.stride();
+    constexpr int kVectors = 4;
+    for (std::int64_t at = 0, end = input_.size(); at < end; at += kVectors * kWidth) {
+      V sum[kVectors];
+      for (int v = 0; v < kVectors; ++v) sum[v] = afresh ? all(0) : load(sums + at + v * kWidth);
+      for_each_row(clocks, [&](std::int64_t row, const Range& held) HWY_ATTR {
+        for (int v = 0; v < kVectors; ++v) {
+          const V signals = load_row(input + row * stride + at + v * kWidth);
+          sum[v] =
+              hn::Add(sum[v], kPacked ? ones_in(hn::And(signals, all(word_mask(held)))) : signals);
+        }
+      });
+      for (int v = 0; v < kVectors; ++v) store(sum[v], sums + at + v * kWidth);
     }
   }
 
-  CircuitId id_;
-  std::int32_t length_;
+  void choose(std::int32_t time, std::int32_t* sums, std::int32_t* winners) const {
+    if (looks_ahead_) add_up({time, time + segment_}, true, sums);
+    for_each_vector([=](auto taps, std::int64_t channel, std::int64_t at) HWY_ATTR {
+      V best = load(sums + taps[0] + channel);
+      V winner = all(0);
+      for (std::int32_t tap = 1; tap < std::ssize(taps); ++tap) {
+        const V sum = load(sums + taps[tap] + channel);
+        winner = hn::IfThenElse(hn::Gt(sum, best), all(tap), winner);
+        best = hn::Max(best, sum);
+      }
+      store(winner, winners + at);
+    });
+  }
+
+  /// Takes several rows at a time, which share the decoding of the winner.
+  void forward(const Range& clocks) {
+    constexpr int kRows = 8;
+    std::int32_t time = clocks.begin;
+    for (; !kPacked && time + kRows <= clocks.end; time += kRows) forward_rows<kRows>({time, time});
+    for_each_row({time, clocks.end},
+                 [&](std::int64_t /*row*/, const Range& held) HWY_ATTR { forward_rows<1>(held); });
+  }
+
+  template <int kRows>
+  void forward_rows(const Range first) {
+    const std::int32_t* const winners = winners_.data();
+    const T* const input = input_.row<T>(first.begin);
+    T* const output = output_.row<T>(first.begin);
+    const std::int64_t input_stride = input_.stride();
+    const std::int64_t output_stride = output_.stride();
+    for_each_vector([=](auto taps, std::int64_t channel, std::int64_t at) HWY_ATTR {
+      V winner = load(winners + at);
+      V rows[kRows];
+      HWY_UNROLL(8)
+      for (V& row : rows) row = all(0);
+      for (const std::int64_t tap : taps) {
+        const auto chosen = hn::Eq(winner, all(0));
+        winner = hn::Sub(winner, all(1));
+        HWY_UNROLL(8)
+        for (int row = 0; row < kRows; ++row) {
+          rows[row] = hn::IfThenElse(chosen, load_row(input + row * input_stride + tap + channel),
+                                     rows[row]);
+        }
+      }
+      HWY_UNROLL(8)
+      for (int row = 0; row < kRows; ++row) {
+        T* const to = output + row * output_stride + at;
+        if constexpr (kPacked) {
+          store_word(rows[row], first, to);
+        } else {
+          store(rows[row], to);
+        }
+      }
+    });
+  }
+
+  bool looks_ahead_;
+  bool never_resets_;
   std::int32_t segment_;
   int choice_bits_;
   const Signals& input_;
   Signals& output_;
-  Signals sums_;
-  Signals winners_;
-  bool packed_ = false;
-  std::vector<Signals> delayed_;
+  VectorArray<std::int32_t> sums_;
+  VectorArray<std::int32_t> winners_;
   /// Where each output pixel's taps lie in the input, and where its list ends.
   std::vector<std::int64_t> taps_;
   std::vector<std::size_t> ends_;
 };
 
 std::unique_ptr<StreamCircuit> new_near_max(const StreamStep& step) {
-  return std::make_unique<NearMax>(step);
+  if (step.input.packed()) return std::make_unique<NearMax<PackedBits>>(step);
+  return std::make_unique<NearMax<std::int32_t>>(step);
 }
 
 }  // namespace scdcnn::stages::HWY_NAMESPACE

@@ -1,0 +1,171 @@
+// One clock's multipliers and parallel counters, as a binary matrix product of patches and filters.
+// It counts the lanes whose streams differ, which makes the padding of a word count nothing.
+// Highway includes this once for each target.
+#if defined(SCDCNN_BIT_PRODUCTS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SCDCNN_BIT_PRODUCTS_INL
+#undef SCDCNN_BIT_PRODUCTS_INL
+#else
+#define SCDCNN_BIT_PRODUCTS_INL
+#endif
+
+#include "scdcnn/circuits/arrangement.hpp"
+#include "scdcnn/circuits/planes-inl.hpp"
+#include "scdcnn/circuits/stream_format.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace scdcnn::HWY_NAMESPACE {
+
+/// It is passed by value, so that no store can change it and it stays in registers.
+struct BitProducts {
+  static constexpr std::int32_t kTilePixels = 4;
+  static constexpr std::int32_t kTileVectors = HWY_TARGET <= HWY_AVX3 ? 4 : 2;
+
+  /// Streams and marks are indexed by word and then row. Rows are padded to whole tiles.
+  struct Side {
+    const std::uint32_t* streams;
+    const std::uint32_t* marks;
+    std::int64_t rows;
+  };
+  Side inputs;
+  Side weights;
+  /// Where each kind of word in the arrangement ends.
+  std::int32_t paired_end;
+  std::int32_t folded_end;
+  std::int32_t words;
+  const std::uint32_t* either;
+
+  std::int32_t pixels;
+  std::int32_t filters;
+  /// By filter: the count if no streams differ or, for kSignedAnd, if none coincide.
+  const std::int32_t* bases;
+  std::int32_t* counts;
+  std::int64_t stride;
+};
+
+/// All pixels, for `kVectors` vectors of filters.
+template <Product kProduct, int kVectors>
+class Strip {
+ public:
+  static HWY_NOINLINE void multiply(BitProducts all, std::int32_t first_filter) {
+    const Strip strip(all, first_filter);
+    // With one word, the loops over words would cost more than the products.
+    if (all.words > 1) return strip.run(all.paired_end, all.folded_end, all.words);
+    all.folded_end == 1 ? strip.run(0, 1, 1) : strip.run(0, 0, 1);
+  }
+
+ private:
+  using V = WordVector;
+  using Counts = hn::RebindToSigned<Words>;
+  static constexpr std::int32_t kPixels = BitProducts::kTilePixels;
+
+  Strip(const BitProducts& all, std::int32_t first_filter) : all_(all), first_(first_filter) {}
+
+  template <class Visit>
+  static HWY_INLINE void for_each_sum(V* sums, Visit visit) {
+    // A tile past the last pixel stores its padding there, and then the pixel itself.
+    HWY_UNROLL(4)
+    for (int pixel = kPixels - 1; pixel >= 0; --pixel) {
+      HWY_UNROLL(4)
+      for (int vector = 0; vector < kVectors; ++vector) {
+        visit(sums[pixel * kVectors + vector], pixel, vector * kVectorWords);
+      }
+    }
+  }
+
+  /// Where the streams differ; for kSignedAnd, where both are 1.
+  HWY_INLINE V combine(std::int64_t input, std::int64_t weight) const {
+    const V x = hn::Set(Words(), all_.inputs.streams[input]);
+    const V w = hn::Load(Words(), all_.weights.streams + weight);
+    if constexpr (kProduct == Product::kXnor) return hn::Xor(x, w);
+    if constexpr (kProduct == Product::kSignedAnd) return hn::And(x, w);
+    return hn::Xor(x, hn::AndNot(hn::Set(Words(), all_.inputs.marks[input]), w));
+  }
+
+  HWY_INLINE void run(std::int32_t paired_end, std::int32_t folded_end, std::int32_t words) const {
+    const std::int64_t input_rows = all_.inputs.rows;
+    const std::int64_t weight_rows = all_.weights.rows;
+    const std::int32_t in_last = all_.filters - first_ - (kVectors - 1) * kVectorWords;
+    const auto last =
+        hn::FirstN(Counts(), static_cast<std::size_t>(std::min(in_last, kVectorWords)));
+    std::int32_t* const last_counts = all_.counts + first_ + (all_.pixels - 1) * all_.stride;
+    for (std::int32_t first_pixel = 0; first_pixel < all_.pixels; first_pixel += kPixels) {
+      std::int32_t* const counts = all_.counts + first_ + first_pixel * all_.stride;
+      V sums[kPixels * kVectors];
+      for_each_sum(sums, [](V& sum, int, int) HWY_ATTR { sum = hn::Zero(Words()); });
+      std::int64_t input = first_pixel;
+      std::int64_t weight = first_;
+      // An OR of two products is 0 where both differ, and an AND is 0 where either does.
+      const auto add_pairs = [&](auto both) HWY_ATTR {
+        for_each_sum(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
+          const V a = combine(input + pixel, weight + filter);
+          const V b = combine(input + input_rows + pixel, weight + weight_rows + filter);
+          sum = in_register(hn::Add(sum, hn::PopulationCount(both ? hn::And(a, b) : hn::Or(a, b))));
+        });
+        input += 2 * input_rows;
+        weight += 2 * weight_rows;
+      };
+      std::int32_t word = 0;
+      for (; kProduct != Product::kSignedAnd && word < paired_end; word += 4) {
+        add_pairs(std::true_type());
+        add_pairs(std::false_type());
+      }
+      for_each_sum(sums, [](V& sum, int, int) HWY_ATTR { sum = hn::Add(sum, sum); });
+      // Each pair is counted from both of its ends, and so twice.
+      for (; kProduct != Product::kSignedAnd && word < folded_end; ++word) {
+        const V either = hn::Set(Words(), all_.either[word]);
+        for_each_sum(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
+          const V own = combine(input + pixel, weight + filter);
+          const V partner = hn::RotateRight<kWordLanes / 2>(own);
+          sum = hn::Add(sum, hn::PopulationCount(majority(own, partner, either)));
+        });
+        input += input_rows;
+        weight += weight_rows;
+      }
+      for (; word < words; ++word) {
+        for_each_sum(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
+          const V bits = combine(input + pixel, weight + filter);
+          sum = hn::Add(sum, hn::PopulationCount(bits));
+          if constexpr (kProduct == Product::kSignedAnd) {
+            const V negative = hn::Xor(hn::Set(Words(), all_.inputs.marks[input + pixel]),
+                                       hn::Load(Words(), all_.weights.marks + weight + filter));
+            sum = hn::Sub(sum, hn::ShiftLeft<1>(hn::PopulationCount(hn::And(bits, negative))));
+          }
+        });
+        input += input_rows;
+        weight += weight_rows;
+      }
+      for_each_sum(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
+        const Counts d;
+        const auto base = hn::LoadU(d, all_.bases + first_ + filter);
+        const auto count = kProduct == Product::kSignedAnd
+                               ? hn::Add(base, hn::BitCast(d, sum))
+                               : hn::Sub(base, hn::BitCast(d, hn::Add(sum, sum)));
+        std::int32_t* const place = std::min(counts + pixel * all_.stride, last_counts) + filter;
+        filter < (kVectors - 1) * kVectorWords || in_last >= kVectorWords
+            ? hn::StoreU(count, d, place)
+            : hn::BlendedStore(count, last, d, place);
+      });
+    }
+  }
+
+  BitProducts all_;
+  std::int32_t first_;
+};
+
+template <Product kProduct>
+void multiply_bits(const BitProducts& all) {
+  constexpr std::int32_t kMost = BitProducts::kTileVectors;
+  for (std::int32_t filter = 0; filter < all.filters; filter += kMost * kVectorWords) {
+    switch (std::min(ceil_div(all.filters - filter, kVectorWords), kMost)) {
+      case 1: Strip<kProduct, 1>::multiply(all, filter); break;
+      case 2: Strip<kProduct, 2>::multiply(all, filter); break;
+      case 3: Strip<kProduct, kMost - 1>::multiply(all, filter); break;
+      default: Strip<kProduct, kMost>::multiply(all, filter);
+    }
+  }
+}
+
+}  // namespace scdcnn::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
