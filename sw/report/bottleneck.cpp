@@ -67,7 +67,7 @@ constexpr std::array kDatapathRemedies = {
 
 /// Lifts one limit after another, and gives each the cycles that go with it.
 void split_datapath(Design design, Cycles passes, CyclesByCause& parts) {
-  constexpr std::int32_t kUnlimited = 1 << 30;
+  constexpr std::int32_t kUnlimited = 1 << 24;
   Cycles left = design.cycles();
   const auto charge = [&](Cause cause) {
     const Cycles before = std::exchange(left, design.cycles());

@@ -155,6 +155,7 @@ std::string report_json(const run::Request& request, const run::Network& network
   report["timing_only"] = request.timing_only;
   report["data"] = request.timing_only ? json::value() : json::value(results.data_source);
   report["images"] = results.images;
+  report["skipped_images"] = request.skip;
   report["accuracy"] = accuracy(results.accuracy, results.images);
   report["mc_dropout"] = mc_dropout(request, results);
   report["latency"] = json::object{

@@ -71,7 +71,8 @@ TEST(Report, HoldsTheContractAndAddsUp) {
 }
 
 TEST(Report, AnIntervalEndsWhereTheScoreTestWouldReject) {
-  const Finished run = run_file({}, "--limit 40 stream_length=8 value_bits=2");
+  const Finished run = run_file({}, "--skip 3 --limit 40 stream_length=8 value_bits=2");
+  EXPECT_EQ(run["/skipped_images"], 3);
   for (const std::string name : {"top1", "top5", "float_top1", "agreement"}) {
     const double share = run["/accuracy/" + name];
     for (const auto& [end, sign] : {std::pair("/0", -1), {"/1", 1}}) {

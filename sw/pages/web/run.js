@@ -124,11 +124,14 @@ function runConfiguration(report) {
   ];
 }
 
-function runFacts({images, data, layers, config, mc_dropout: dropout, random_weights: random}) {
+function runFacts(report) {
+  const {images, data, layers, config} = report;
+  const {skipped_images: skipped, mc_dropout: dropout, random_weights: random} = report;
   const lengths = layers.map((layer) => layer.stream_length).filter(Boolean);
   const range = [...new Set([Math.min(...lengths), Math.max(...lengths)])].map(plain).join(' to ');
   return [
     data ? `${count(images, 'image')} from ${fileName(data)}` : 'Timing only',
+    skipped > 0 && `after the first ${plain(skipped)}`,
     random && 'random weights',
     dropout && `${count(dropout.passes, 'masked run')} an image`,
     count(layers.length, 'layer'),
