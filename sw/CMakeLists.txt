@@ -55,7 +55,7 @@ scdcnn_part(cli PUBLIC scdcnn::report scdcnn::files PRIVATE Boost::program_optio
 target_link_libraries(scdcnn_cli PRIVATE scdcnn::block scdcnn::characterize)
 target_link_libraries(scdcnn_cli PRIVATE scdcnn::explore scdcnn::pages)
 target_link_libraries(scdcnn_cli PRIVATE scdcnn::cluster)
-target_link_libraries(scdcnn_cli PRIVATE scdcnn::tune)
+target_link_libraries(scdcnn_cli PRIVATE scdcnn::tune scdcnn::highway)
 
 add_executable(scdcnn main.cpp)
 target_link_libraries(scdcnn PRIVATE scdcnn::cli)

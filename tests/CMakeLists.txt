@@ -63,8 +63,13 @@ if(NOT SCDCNN_SANITIZE)
   scdcnn_tests(rtl LINK scdcnn::characterize fmt::fmt)
   add_dependencies(test_rtl scdcnn)
 
-  scdcnn_part(bench PUBLIC scdcnn::support scdcnn::highway Boost::json fmt::fmt)
-  set_target_properties(scdcnn_bench PROPERTIES UNITY_BUILD OFF)
+  scdcnn_part(bench PUBLIC scdcnn::support scdcnn::highway Boost::json fmt::fmt
+    PRIVATE PkgConfig::Spng)
+  set_target_properties(scdcnn_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # Highway includes this file once for each SIMD target.
+  set_source_files_properties(bench/ceiling.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+    COMPILE_OPTIONS -O3)
+  target_compile_options(scdcnn_bench PRIVATE -O1)
   add_executable(bench bench/main.cpp)
   target_link_libraries(bench PRIVATE scdcnn::bench)
   scdcnn_strict_warnings(bench)

@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "scdcnn/cli/simd.hpp"
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/common/nearest.hpp"
 #include "scdcnn/common/parallel.hpp"
@@ -33,6 +34,7 @@ void execute(const std::string& typed, const Subcommand& command,
     return;
   }
   const Arguments arguments(command.options, command.positional, words);
+  limit_simd();
   with_threads(static_cast<int>(arguments.whole("threads", 1, 1024).value_or(0)),
                [&] { command.execute(arguments); });
 }

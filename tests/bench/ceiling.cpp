@@ -75,5 +75,12 @@ Ceiling measure_ceiling() {
   return ceiling;
 }
 
+Ceiling measure_avx2_ceiling() {
+  hwy::DisableTargets(HWY_AVX2 - 1);
+  Ceiling ceiling = measure_ceiling();
+  hwy::DisableTargets(0);
+  return ceiling;
+}
+
 }  // namespace scdcnn::bench
 #endif

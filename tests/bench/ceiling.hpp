@@ -11,7 +11,10 @@ struct Ceiling {
   std::string simd_target;
 };
 
-/// The best of several short runs, on one thread.
+/// The best of several short runs, on one thread, with the best SIMD target.
 Ceiling measure_ceiling();
+
+/// The same with nothing better than AVX2.
+Ceiling measure_avx2_ceiling();
 
 }  // namespace scdcnn::bench
