@@ -27,6 +27,7 @@ struct Choice {
   /// An index into Space::circuits().
   std::int32_t circuits = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 that orderings compare with for a pointer
   auto operator<=>(const Choice&) const = default;
 };
 
