@@ -6,7 +6,7 @@ set_source_files_properties(graph/products.cpp PROPERTIES SKIP_UNITY_BUILD_INCLU
 scdcnn_part(import PUBLIC scdcnn::graph PRIVATE Boost::headers onnx_proto fmt::fmt)
 
 scdcnn_part(data PUBLIC scdcnn::common
-  PRIVATE Boost::headers fmt::fmt TBB::tbb ZLIB::ZLIB PkgConfig::Spng PkgConfig::TurboJpeg
+  PRIVATE Boost::headers fmt::fmt ZLIB::ZLIB PkgConfig::Spng PkgConfig::TurboJpeg
   PkgConfig::Zimg)
 
 scdcnn_part(compiler PUBLIC scdcnn::graph scdcnn::compute PRIVATE fmt::fmt)

@@ -1,11 +1,10 @@
 #include "scdcnn/data/image_set.hpp"
 
-#include <oneapi/tbb/parallel_for.h>
-
 #include <exception>
 #include <utility>
 
 #include "scdcnn/common/hash.hpp"
+#include "scdcnn/common/parallel.hpp"
 #include "scdcnn/data/byte_stream.hpp"
 #include "scdcnn/data/image_decoder.hpp"
 #include "scdcnn/data/indexed_set.hpp"
@@ -36,9 +35,9 @@ class ImageSet final : public IndexedSet {
   void load(std::int64_t first, std::span<const std::span<float>> images) override {
     // Faults are collected, so that the one reported does not depend on the threads' timing.
     std::vector<std::exception_ptr> faults(images.size());
-    tbb::parallel_for(std::size_t{0}, images.size(), [&](std::size_t i) {
+    parallel_for(std::ssize(images), [&](std::int64_t i) {
       try {
-        load_image_file(folder_ / names_[static_cast<std::size_t>(first) + i], request_, images[i]);
+        load_image_file(folder_ / names_[first + i], request_, images[i]);
       } catch (const InputError&) {
         faults[i] = std::current_exception();
       }
