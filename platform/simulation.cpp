@@ -3,6 +3,7 @@
 #include <cstring>
 #include <stdexcept>
 #include <string>
+#include <thread>
 
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/platform/system.hpp"
@@ -41,7 +42,8 @@ Simulation::Simulation(const Hardware& hardware, std::span<const std::uint8_t> i
   system_ = std::make_unique<System>("system", hardware, static_cast<Bytes>(end - kDramBase),
                                      make_link, technology);
   Host& host = system_->host;
-  host.execute([&] {
+  host.execute([&, caller = std::this_thread::get_id()] {
+    survives_fork_ = std::this_thread::get_id() == caller;
     scdcnn_reset(host.device());
     require_success(scdcnn_check(host.device(), &header_));
     host.write(job_.program, image);

@@ -38,6 +38,9 @@ class Simulation {
   const JobStatistics& statistics() const;
   const DramStatistics& dram_statistics() const { return dram_statistics_; }
 
+  /// False where SystemC makes its processes of the system's threads, which a fork would lose.
+  bool survives_fork() const { return survives_fork_; }
+
   void attach(Observer& observer);
   void detach(Observer& observer);
   System& system() { return *system_; }
@@ -50,6 +53,7 @@ class Simulation {
   scdcnn_image_header header_{};
   scdcnn_job job_{};
   DramStatistics dram_statistics_;
+  bool survives_fork_ = false;
   std::unique_ptr<System> system_;
 };
 

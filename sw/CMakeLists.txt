@@ -18,8 +18,10 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/scdcn
 
 scdcnn_part(config PUBLIC scdcnn::compiler scdcnn::cost PRIVATE scdcnn::files Boost::json fmt::fmt)
 
-scdcnn_part(run PUBLIC scdcnn::config scdcnn::data scdcnn::platform
-  PRIVATE scdcnn::import scdcnn::traces fmt::fmt)
+scdcnn_part(workers PUBLIC scdcnn::common PRIVATE fmt::fmt)
+
+scdcnn_part(run PUBLIC scdcnn::config scdcnn::data scdcnn::platform scdcnn::workers
+  PRIVATE scdcnn::import scdcnn::traces cereal::cereal fmt::fmt)
 
 scdcnn_part(report PUBLIC scdcnn::run PRIVATE Boost::json fmt::fmt)
 target_compile_definitions(scdcnn_report PUBLIC SCDCNN_VERSION="${PROJECT_VERSION}")

@@ -23,11 +23,11 @@ void write_sweep(const explore::Table& table, const std::filesystem::path& out,
   }
   commit_and_list(folder, (table.shard ? "" : explore::sweep_summary(table)) + last_line + '\n');
 
-  if (const auto crashed = table.count(explore::Status::kCrashed); crashed != 0) {
+  if (const auto crashed = table.count(Status::kCrashed); crashed != 0) {
     throw std::runtime_error(fmt::format("{} crashed; the same sweep tries only those again",
                                          explore::count_of(crashed, "point")));
   }
-  if (!table.shard && table.count(explore::Status::kOk) == 0) {
+  if (!table.shard && table.count(Status::kOk) == 0) {
     throw InputError("every point failed");
   }
 }

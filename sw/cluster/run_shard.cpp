@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "scdcnn/common/input_error.hpp"
-#include "scdcnn/explore/archives.hpp"
+#include "scdcnn/run/archives.hpp"
 #include "scdcnn/explore/digest.hpp"
 #include "scdcnn/files/output_folder.hpp"
 
@@ -57,8 +57,6 @@ SCDCNN_PACK(run::CostSums, images, joules, leakage_joules, layers)
 SCDCNN_PACK(run::Hits, top1, top5)
 SCDCNN_PACK(run::ScoreSums, images, labelled, agreements, hits, float_hits, uncertainties)
 SCDCNN_PACK(run::Sums, costs, scores)
-SCDCNN_PACK(run::Uncertainty, confidence, entropy, mutual_information)
-SCDCNN_PACK(run::Uncertainties, own, reference)
 SCDCNN_PACK(run::LayerResult, name, operation, circuits, shape, stream_length, operand_bits, macs,
             cycles, stalls, utilisation, bytes, joules, unit_joules, mean_cycles, rates, error)
 SCDCNN_PACK(run::Results, images, data_source, accuracy, uncertainty, latency_cycles, batch,
@@ -124,7 +122,7 @@ std::filesystem::path record_shard(const std::filesystem::path& folder, const Id
                  results};
   for (const std::string& name : streamed)
     shard.files.emplace_back(name, file_digest(folder / name));
-  const std::string bytes = explore::pack(shard);
+  const std::string bytes = pack(shard);
   files::OutputFolder output(folder);
   output.open(kRecordName) << kHeading << '\n'
                            << explore::Digest().add(bytes).text() << '\n'
@@ -133,7 +131,7 @@ std::filesystem::path record_shard(const std::filesystem::path& folder, const Id
 }
 
 RunShard read_shard(const std::filesystem::path& folder) {
-  auto shard = explore::unpack<RunShard>(checked_bytes(folder / kRecordName));
+  auto shard = unpack<RunShard>(checked_bytes(folder / kRecordName));
   for (const auto& [name, digest] : shard.files) {
     if (file_digest(folder / name) == digest) continue;
     throw InputError(fmt::format(

@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "scdcnn/common/parallel.hpp"
-#include "scdcnn/explore/packing.hpp"
-#include "scdcnn/explore/workers.hpp"
+#include "scdcnn/workers/packing.hpp"
+#include "scdcnn/workers/workers.hpp"
 
 namespace scdcnn::explore {
 

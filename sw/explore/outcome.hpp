@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "scdcnn/explore/workers.hpp"
+#include "scdcnn/workers/workers.hpp"
 #include "scdcnn/run/results.hpp"
 
 namespace scdcnn::explore {

@@ -3,7 +3,7 @@
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/common/parallel.hpp"
 #include "scdcnn/explore/digest.hpp"
-#include "scdcnn/explore/workers.hpp"
+#include "scdcnn/workers/workers.hpp"
 #include "scdcnn/import/import.hpp"
 #include "scdcnn/run/network.hpp"
 
@@ -44,7 +44,7 @@ Workload::Workload(run::Request request) : request_(std::move(request)) {
   if (request_.mc_passes) throw std::logic_error("a workload has no masked passes");
   const auto files = import::network_files(request_.model);
   const std::string network = digest_files(files);
-  with_threads(1, [this] { graph_ = run::load_graph(request_); });
+  graph_ = run::load_graph(request_);
   if (digest_files(files) != network) {
     throw InputError(request_.model.string() + " changed while it was read; start again");
   }

@@ -1,39 +1,20 @@
 #include "scdcnn/run/run.hpp"
 
+#include <chrono>
 #include <optional>
 
 #include "scdcnn/common/parallel.hpp"
 #include "scdcnn/graph/reference.hpp"
+#include "scdcnn/run/batch_workers.hpp"
 #include "scdcnn/platform/simulation.hpp"
 #include "scdcnn/run/layer_errors.hpp"
 #include "scdcnn/run/ledger.hpp"
 #include "scdcnn/run/output_array.hpp"
-#include "scdcnn/run/pass_mean.hpp"
 #include "scdcnn/run/scoreboard.hpp"
 #include "scdcnn/run/tracer.hpp"
 
 namespace scdcnn::run {
 namespace {
-
-/// Each thread takes one share of the images.
-std::vector<float> float_scores(const graph::Graph& graph, const data::Batch& batch,
-                                const MaskIndex& masks) {
-  const std::int64_t inputs = graph.input_shape().size();
-  const std::int64_t outputs = graph.output_shape().size();
-  const std::int64_t share =
-      std::clamp<std::int64_t>((1 << 22) / compiler::tensor_elements(graph), 1,
-                               ceil_div<std::int64_t>(batch.images, thread_count()));
-  std::vector<float> scores(static_cast<std::size_t>(batch.images * outputs));
-  parallel_for(ceil_div(batch.images, share), [&](std::int64_t part) {
-    const std::int64_t first = part * share;
-    const auto size = static_cast<std::size_t>(std::min(share, batch.images - first) * inputs);
-    std::ranges::copy(
-        graph::evaluate(graph, {&batch.pixels[first * inputs], size}, {},
-                        {masks.image + static_cast<std::uint64_t>(first), masks.pass}),
-        &scores[first * outputs]);
-  });
-  return scores;
-}
 
 std::vector<std::string> host_steps(const graph::Graph& graph, bool masked) {
   std::vector<std::string> steps = {"input preprocessing and rounding to codes"};
@@ -45,12 +26,21 @@ std::vector<std::string> host_steps(const graph::Graph& graph, bool masked) {
   return steps;
 }
 
+template <class T>
+std::optional<T> element_if_any(const std::vector<T>& all, std::size_t index) {
+  return all.empty() ? std::nullopt : std::optional(all[index]);
+}
+
+std::int64_t watched_batches(const Network& network) {
+  return ceil_div<std::int64_t>(images_to_watch(network.graph), network.program.header.batch);
+}
+
 /// Whole batches, because a job's energy depends on which images share it. The first shard has at
 /// least those that the layers' errors come from.
 Slice shard_of(const Slice& images, const Network& network, const Shard& shard) {
   const std::int64_t batch = network.program.header.batch;
   const std::int64_t batches = ceil_div(images.size(), batch);
-  const std::int64_t watched = std::min(ceil_div(images_to_watch(network.graph), batch), batches);
+  const std::int64_t watched = std::min(watched_batches(network), batches);
   Slice part = shard.of(batches);
   if (Shard{0, shard.count}.of(batches).end < watched) {
     part = {0, watched};
@@ -97,18 +87,25 @@ class Session {
     LayerErrors errors(network_);
     simulation_.attach(errors);
     data.skip(images_.begin);
-    for (std::int64_t first = images_.begin; first < images_.end; first += batch_) {
-      if (sinks_.progress) sinks_.progress(first - images_.begin, images_.size());
-      const data::Batch batch =
-          read_images(data, graph, std::min<std::int64_t>(batch_, images_.end - first));
-      if (request_.mc_passes) {
-        score_passes(batch, first, errors);
-      } else {
-        score_once(batch, first, errors);
-      }
-    }
-    if (sinks_.progress) sinks_.progress(images_.size(), images_.size());
+    const std::int64_t batches = ceil_div<std::int64_t>(images_.size(), batch_);
+    const std::int64_t here = batches_to_run_here(batches);
+    report_progress();
+    const auto start = std::chrono::steady_clock::now();
+    for (std::int64_t index = 0; index < here; ++index) score(run_here(read(data), index, errors));
     simulation_.detach(errors);
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    if (here < batches) {
+      run_in_workers({.batches = batches - here,
+                      .seconds_each = taken.count() / static_cast<double>(here),
+                      .read = [&] { return read(data); },
+                      .accept =
+                          [&](const BatchResult& result) {
+                            for (const JobStatistics& job : result.jobs) count(job);
+                            score(result.scores);
+                          },
+                      .run = [&](const data::Batch& batch,
+                                 std::int64_t index) { return run_unwatched(batch, here + index); }});
+    }
 
     Results results = finish();
     results.sums.scores = scoreboard_.sums();
@@ -124,12 +121,6 @@ class Session {
   }
 
  private:
-  /// The last tensors of a batch, from the accelerator and from the float network.
-  struct Scores {
-    std::vector<float> own;
-    std::vector<float> reference;
-  };
-
   /// Runs one image alone and then a full batch, with no data.
   platform::Simulation& time_jobs() {
     simulation_.time(1);
@@ -140,59 +131,77 @@ class Session {
     return simulation_;
   }
 
+  /// Traces and the layers' errors look into the simulation, so their batches cannot go to workers.
+  std::int64_t batches_to_run_here(std::int64_t batches) const {
+    constexpr std::int64_t kMostCommandsToSend = 1 << 14;
+    const std::int64_t watched = watched_batches(network_);
+    const bool alone = thread_count() == 1 || batches < watched + 2 || sinks_.traces.any() ||
+                       passes_ * std::ssize(network_.program.commands) > kMostCommandsToSend ||
+                       !simulation_.survives_fork();
+    return alone ? batches : watched;
+  }
+
+  data::Batch read(data::DataSet& data) {
+    const std::int64_t count = std::min<std::int64_t>(batch_, images_.size() - images_read_);
+    images_read_ += count;
+    return read_images(data, network_.graph, count);
+  }
+
+  std::vector<float> run_job(const data::Batch& batch, const MaskIndex& masks) {
+    return simulation_.run(batch.pixels, static_cast<std::int64_t>(masks.image),
+                           static_cast<std::int32_t>(masks.pass));
+  }
+
+  BatchScores run_here(const data::Batch& batch, std::int64_t index, LayerErrors& errors) {
+    const std::int64_t first = images_.begin + index * batch_;
+    return score_batch(network_.graph, batch, first, request_.mc_passes, [&](const MaskIndex& masks) {
+      errors.expect(masks.pass == 0 ? batch.images : 0, masks);
+      tracer_.before_job(first);
+      std::vector<float> own = run_job(batch, masks);
+      end_job();
+      errors.compare(batch.pixels);
+      return own;
+    });
+  }
+
+  BatchResult run_unwatched(const data::Batch& batch, std::int64_t index) {
+    BatchResult result;
+    result.scores = score_batch(network_.graph, batch, images_.begin + index * batch_,
+                                request_.mc_passes, [&](const MaskIndex& masks) {
+                                  std::vector<float> own = run_job(batch, masks);
+                                  result.jobs.push_back(simulation_.statistics());
+                                  return own;
+                                });
+    return result;
+  }
+
+  void count(const JobStatistics& job) {
+    ledger_.add(job);
+    if (sinks_.job) sinks_.job(job);
+  }
+
   void end_job() {
-    ledger_.add(simulation_.statistics());
-    if (sinks_.job) sinks_.job(simulation_.statistics());
+    count(simulation_.statistics());
     tracer_.after_job();
   }
 
-  Scores run_job(const data::Batch& batch, std::int64_t first, std::int32_t pass,
-                 LayerErrors& errors) {
-    const MaskIndex masks{static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(pass)};
-    errors.expect(pass == 0 ? batch.images : 0, masks);
-    tracer_.before_job(first);
-    std::vector<float> own = simulation_.run(batch.pixels, first, pass);
-    end_job();
-    errors.compare(batch.pixels);
-    return {std::move(own), float_scores(network_.graph, batch, masks)};
-  }
-
-  std::span<const float> row(std::span<const float> scores, std::size_t image) const {
+  void score(const BatchScores& scores) {
     const auto size = static_cast<std::size_t>(network_.graph.output_shape().size());
-    return scores.subspan(image * size, size);
-  }
-
-  void score_once(const data::Batch& batch, std::int64_t first, LayerErrors& errors) {
-    const Scores scores = run_job(batch, first, 0, errors);
-    for (std::size_t image = 0; image < static_cast<std::size_t>(batch.images); ++image) {
-      score(batch, image, row(scores.own, image), row(scores.reference, image), {});
-    }
-  }
-
-  void score_passes(const data::Batch& batch, std::int64_t first, LayerErrors& errors) {
-    std::vector<PassMean> own(static_cast<std::size_t>(batch.images));
-    std::vector<PassMean> reference(own.size());
-    for (std::int32_t pass = 0; pass < passes_; ++pass) {
-      const Scores scores = run_job(batch, first, pass, errors);
-      for (std::size_t image = 0; image < own.size(); ++image) {
-        own[image].add(row(scores.own, image));
-        reference[image].add(row(scores.reference, image));
+    for (std::size_t image = 0; image < scores.own.size() / size; ++image) {
+      const auto own = std::span(scores.own).subspan(image * size, size);
+      const auto reference = std::span(scores.reference).subspan(image * size, size);
+      const auto label = element_if_any(scores.labels, image);
+      scoreboard_.add(own, reference, label, element_if_any(scores.uncertainties, image));
+      if (sinks_.scores) sinks_.scores(own, reference, label);
+      if (sinks_.outputs != nullptr) {
+        write_array_row(*sinks_.outputs, graph::finish_on_host(network_.graph, own));
       }
     }
-    for (std::size_t image = 0; image < own.size(); ++image) {
-      score(batch, image, own[image].scores(), reference[image].scores(),
-            Uncertainties{own[image].uncertainty(), reference[image].uncertainty()});
-    }
+    report_progress();
   }
 
-  void score(const data::Batch& batch, std::size_t image, std::span<const float> own,
-             std::span<const float> reference, const std::optional<Uncertainties>& uncertainty) {
-    const auto label = batch.labels.empty() ? std::nullopt : std::optional(batch.labels[image]);
-    scoreboard_.add(own, reference, label, uncertainty);
-    if (sinks_.scores) sinks_.scores(own, reference, label);
-    if (sinks_.outputs != nullptr) {
-      write_array_row(*sinks_.outputs, graph::finish_on_host(network_.graph, own));
-    }
+  void report_progress() const {
+    if (sinks_.progress) sinks_.progress(scoreboard_.sums().images, images_.size());
   }
 
   Results finish() {
@@ -204,6 +213,7 @@ class Session {
   const Request& request_;
   const Sinks& sinks_;
   Slice images_;
+  std::int64_t images_read_ = 0;
   std::int32_t batch_;
   std::int32_t passes_;
   platform::Simulation simulation_;

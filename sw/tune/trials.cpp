@@ -4,8 +4,8 @@
 #include <sstream>
 
 #include "scdcnn/common/parallel.hpp"
-#include "scdcnn/explore/archives.hpp"
-#include "scdcnn/explore/workers.hpp"
+#include "scdcnn/run/archives.hpp"
+#include "scdcnn/workers/workers.hpp"
 #include "scdcnn/run/run.hpp"
 #include "scdcnn/run/scoreboard.hpp"
 
@@ -41,18 +41,18 @@ constexpr std::int64_t kLeastShardImages = 128;
 /// Does each index's work in a process of its own, and throws the fault of the lowest.
 template <class Work>
 auto in_workers(std::int64_t count, const Work& work) {
-  std::vector<explore::Reply> replies(static_cast<std::size_t>(count));
-  explore::Workers workers(thread_count());
+  std::vector<Reply> replies(static_cast<std::size_t>(count));
+  Workers workers(thread_count());
   for (std::int64_t index = 0; index < count; ++index) {
-    workers.add({[&work, index] { return explore::pack(work(index)); },
-                 [&replies, index](explore::Reply reply) { replies[index] = std::move(reply); },
+    workers.add({[&work, index] { return pack(work(index)); },
+                 [&replies, index](Reply reply) { replies[index] = std::move(reply); },
                  static_cast<int>(std::max<std::int64_t>(thread_count() / count, 1))});
   }
   workers.finish();
   std::vector<decltype(work(0))> values;
   values.reserve(replies.size());
-  for (explore::Reply& reply : replies) {
-    values.push_back(explore::unpack<decltype(work(0))>(explore::text_or_throw(std::move(reply))));
+  for (Reply& reply : replies) {
+    values.push_back(unpack<decltype(work(0))>(text_or_throw(std::move(reply))));
   }
   return values;
 }

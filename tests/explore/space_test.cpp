@@ -117,7 +117,7 @@ TEST(Pareto, MarksExactlyTheRowsThatNoneOfTheirNetworkBeats) {
     explore::Row& row =
         table.rows.emplace_back(explore::Row{point, table.networks[point % 2].name});
     row.figures.resize(explore::figures().size());
-    if (point % 7 == 0) row.status = explore::Status::kFailed;
+    if (point % 7 == 0) row.status = Status::kFailed;
     if (point % 7 == 0) continue;
     const auto level = random() % 8;
     if (row.network == "a") row.figures[accuracy] = level;
@@ -126,7 +126,7 @@ TEST(Pareto, MarksExactlyTheRowsThatNoneOfTheirNetworkBeats) {
   }
   explore::mark_rows(table);
 
-  const auto ok = [](const explore::Row& row) { return row.status == explore::Status::kOk; };
+  const auto ok = [](const explore::Row& row) { return row.status == Status::kOk; };
   for (const explore::Row& row : table.rows) {
     const bool beaten = std::ranges::any_of(table.rows, [&](const explore::Row& other) {
       return ok(other) && other.network == row.network && other.figures != row.figures &&

@@ -1,11 +1,12 @@
 // The worker processes, and the store.
-#include "scdcnn/explore/workers.hpp"
+#include "scdcnn/workers/workers.hpp"
 
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <latch>
 
 #include "harness.hpp"
 #include "scdcnn/common/parallel.hpp"
@@ -14,13 +15,13 @@
 namespace scdcnn::test {
 namespace {
 
-using explore::Reply;
-using explore::Status;
+using Reply;
+using Status;
 
 TEST(Workers, HandBackEachTasksBytesFromAProcessOfItsOwn) {
   std::map<int, std::string> replies;
   int calls = 0;
-  explore::Workers workers(3);
+  Workers workers(3);
   const std::function<void(int)> add = [&](int task) {
     workers.add(
         {[&calls, task] { return std::string(task * 50000U, '\0') + std::to_string(++calls); },
@@ -41,7 +42,7 @@ TEST(Workers, TryACrashedTaskAgainButNotAFailedOne) {
   const auto perform = [&](std::size_t bad_attempts, void (*fail)()) {
     const std::size_t before = attempts();
     Reply found;
-    explore::Workers workers(1);
+    Workers workers(1);
     workers.add({[&] {
                    folder.write(std::to_string(attempts()), "");
                    if (attempts() - before <= bad_attempts) fail();
@@ -66,7 +67,7 @@ TEST(Workers, DieWithTheirParent) {
   // Orphans then come to this process.
   ASSERT_EQ(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
   if (fork() == 0) {
-    explore::in_worker([] {
+    in_worker([] {
       kill(getppid(), SIGKILL);
       sleep(20);
       return "";
@@ -78,15 +79,19 @@ TEST(Workers, DieWithTheirParent) {
   EXPECT_THAT(signals, ElementsAre(SIGKILL, SIGKILL));
 }
 
-TEST(Workers, MayStartThreadsButTheirParentMayNot) {
-  const auto spread = [] {
-    with_threads(2, [] { parallel_for(1000, [](std::int64_t /*index*/) { usleep(10); }); });
-    return "spread";
+TEST(Workers, AndTheirParentMayAllStartThreads) {
+  // Neither index ends before the other has begun.
+  const auto meet = [] {
+    std::latch both(2);
+    parallel_for(2, [&](std::int64_t /*index*/) { both.arrive_and_wait(); });
+    return "met";
   };
-  with_threads(2, [&] { EXPECT_EQ(explore::in_worker(spread), "spread"); });
-  EXPECT_NO_THROW(explore::Workers(1));
-  spread();
-  EXPECT_THROW(explore::Workers(1), std::logic_error);
+  with_threads(2, [&] {
+    for (int round = 0; round < 3; ++round) {
+      meet();
+      EXPECT_EQ(in_worker(meet), "met");
+    }
+  });
 }
 
 TEST(Store, GivesBackTheBytesOrNothing) {

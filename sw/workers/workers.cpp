@@ -1,4 +1,4 @@
-#include "scdcnn/explore/workers.hpp"
+#include "scdcnn/workers/workers.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -10,23 +10,14 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 #include <system_error>
 #include <vector>
 
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/common/parallel.hpp"
 
-namespace scdcnn::explore {
+namespace scdcnn {
 namespace {
-
-std::ptrdiff_t live_threads() {
-  std::error_code unknown;
-  return std::distance(std::filesystem::directory_iterator("/proc/self/task", unknown), {});
-}
-
-/// An emulator or a profiler may have threads of its own.
-const std::ptrdiff_t kThreadsAtStart = live_threads();
 
 [[noreturn]] void throw_errno(const char* action) {
   throw std::system_error(errno, std::generic_category(), action);
@@ -86,9 +77,6 @@ Reply read_reply(std::string received, int ending) {
 }  // namespace
 
 Workers::Workers(int count) : count_(static_cast<std::size_t>(count)) {
-  if (live_threads() > kThreadsAtStart) {
-    throw std::logic_error("workers cannot be forked from a process that has started threads");
-  }
   // If the caller ignores it, children leave no exit status.
   std::signal(SIGCHLD, SIG_DFL);
 }
@@ -116,6 +104,8 @@ void Workers::start(Attempt attempt) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe to a worker");
   const pid_t parent = getpid();
+  // A fork keeps only the calling thread, and any lock that another held.
+  join_threads();
   attempt.process = fork();
   if (attempt.process == 0) serve(attempt.task, parent, ends[1]);
   close(ends[1]);
@@ -172,4 +162,4 @@ std::string in_worker(std::function<std::string()> work) {
   return text_or_throw(std::move(reply));
 }
 
-}  // namespace scdcnn::explore
+}  // namespace scdcnn

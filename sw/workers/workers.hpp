@@ -1,9 +1,6 @@
 // Runs tasks in forked processes, one for each task, because SystemC elaborates only once in a
 // process. A task sees its parent's memory as it was at the fork, and hands back bytes. Workers die
 // with their parent.
-//
-// A fork keeps only the calling thread, so the parent must never have started another: it leaves
-// parallel loops to its workers, or runs them under with_threads(1).
 #pragma once
 
 #include <sys/types.h>
@@ -13,7 +10,7 @@
 #include <list>
 #include <string>
 
-namespace scdcnn::explore {
+namespace scdcnn {
 
 enum class Status : char {
   kOk,
@@ -79,4 +76,4 @@ std::string text_or_throw(Reply reply);
 /// Runs one task on all threads, and throws what it threw.
 std::string in_worker(std::function<std::string()> work);
 
-}  // namespace scdcnn::explore
+}  // namespace scdcnn

@@ -8,8 +8,7 @@
 #include <cereal/types/vector.hpp>
 #include <sstream>
 
-#include "scdcnn/explore/packing.hpp"
-#include "scdcnn/run/exact_sum.hpp"
+#include "scdcnn/workers/packing.hpp"
 
 // The bindings name every member, so a new one that is left out fails to compile.
 #define SCDCNN_PACK(Type, ...)                            \
@@ -19,13 +18,7 @@
     archive(__VA_ARGS__);                                 \
   }
 
-namespace cereal {
-SCDCNN_PACK(run::Accuracy, agreement, top1, top5, float_top1, float_top5)
-SCDCNN_PACK(run::ExactSum, parts)
-SCDCNN_PACK(run::LayerError, total, own)
-}  // namespace cereal
-
-namespace scdcnn::explore {
+namespace scdcnn {
 
 template <class Value>
 std::string pack(const Value& value) {
@@ -42,4 +35,4 @@ Value unpack(std::string bytes) {
   return value;
 }
 
-}  // namespace scdcnn::explore
+}  // namespace scdcnn
