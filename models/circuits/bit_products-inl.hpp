@@ -8,8 +8,11 @@
 #define SCDCNN_BIT_PRODUCTS_INL
 #endif
 
+#include <tuple>
+
 #include "scdcnn/circuits/arrangement.hpp"
 #include "scdcnn/circuits/planes-inl.hpp"
+#include "scdcnn/circuits/signals.hpp"
 #include "scdcnn/circuits/stream_format.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -38,7 +41,9 @@ struct BitProducts {
   std::int32_t filters;
   /// By filter: the count if no streams differ or, for kSignedAnd, if none coincide.
   const std::int32_t* bases;
+  /// One of these is null.
   std::int32_t* counts;
+  ShortCount* short_counts;
   std::int64_t stride;
 };
 
@@ -48,29 +53,92 @@ class Strip {
  public:
   static HWY_NOINLINE void multiply(BitProducts all, std::int32_t first_filter) {
     const Strip strip(all, first_filter);
+    const auto [paired, folded, words] = std::tuple(all.paired_end, all.folded_end, all.words);
+    if (all.counts != nullptr) return strip.run(all.counts, paired, folded, words);
+    if (words > 1) return strip.run(all.short_counts, paired, folded, words);
     // With one word, the loops over words would cost more than the products.
-    if (all.words > 1) return strip.run(all.paired_end, all.folded_end, all.words);
-    all.folded_end == 1 ? strip.run(0, 1, 1) : strip.run(0, 0, 1);
+    folded == 1 ? strip.run(all.short_counts, 0, 1, 1) : strip.run(all.short_counts, 0, 0, 1);
   }
 
  private:
   using V = WordVector;
-  using Counts = hn::RebindToSigned<Words>;
   static constexpr std::int32_t kPixels = BitProducts::kTilePixels;
 
   Strip(const BitProducts& all, std::int32_t first_filter) : all_(all), first_(first_filter) {}
 
   template <class Visit>
   static HWY_INLINE void for_each_sum(V* sums, Visit visit) {
-    // A tile past the last pixel stores its padding there, and then the pixel itself.
     HWY_UNROLL(4)
-    for (int pixel = kPixels - 1; pixel >= 0; --pixel) {
+    for (int pixel = 0; pixel < kPixels; ++pixel) {
       HWY_UNROLL(4)
       for (int vector = 0; vector < kVectors; ++vector) {
         visit(sums[pixel * kVectors + vector], pixel, vector * kVectorWords);
       }
     }
   }
+
+  /// Turns a tile's sums into counts. Two vectors of sums make one of short counts.
+  template <class Count>
+  class Writer {
+   public:
+    HWY_INLINE Writer(const BitProducts& all, std::int32_t first_filter, Count* counts)
+        : counts_(counts + first_filter),
+          stride_(all.stride),
+          pixels_(all.pixels),
+          in_last_(std::min(all.filters - first_filter, kVectors * kVectorWords) -
+                   (kStores - 1) * kLanes),
+          last_(hn::FirstN(D(), static_cast<std::size_t>(in_last_))) {
+      V bases[kVectors];
+      for (int vector = 0; vector < kVectors; ++vector) {
+        bases[vector] =
+            hn::BitCast(Words(), hn::LoadU(hn::RebindToSigned<Words>(),
+                                           all.bases + first_filter + vector * kVectorWords));
+      }
+      for (int store = 0; store < kStores; ++store) bases_[store] = join(bases, store);
+    }
+
+    HWY_INLINE void write(const V* sums, std::int32_t first_pixel) const {
+      HWY_UNROLL(4)
+      for (int pixel = 0; pixel < kPixels; ++pixel) {
+        if (first_pixel + pixel == pixels_) return;
+        HWY_UNROLL(4)
+        for (int store = 0; store < kStores; ++store) {
+          const auto sum = join(sums + pixel * kVectors, store);
+          const auto count = kProduct == Product::kSignedAnd
+                                 ? hn::Add(bases_[store], sum)
+                                 : hn::Sub(bases_[store], hn::Add(sum, sum));
+          Count* const place = counts_ + (first_pixel + pixel) * stride_ + store * kLanes;
+          store < kStores - 1 || in_last_ == kLanes ? hn::StoreU(count, D(), place)
+                                                    : hn::BlendedStore(count, last_, D(), place);
+        }
+      }
+    }
+
+   private:
+    using D = hn::ScalableTag<Count>;
+    static constexpr std::int32_t kLanes = hn::MaxLanes(D());
+    static constexpr int kStores = ceil_div(kVectors * kVectorWords, kLanes);
+
+    static HWY_INLINE hn::Vec<D> join(const V* vectors, int store) {
+#if HWY_TARGET == HWY_SCALAR
+      return hn::Set(D(), static_cast<Count>(hn::GetLane(vectors[store])));
+#else
+      if constexpr (kLanes == kVectorWords) {
+        return hn::BitCast(D(), vectors[store]);
+      } else {
+        return hn::ConcatEven(D(), hn::BitCast(D(), vectors[std::min(2 * store + 1, kVectors - 1)]),
+                              hn::BitCast(D(), vectors[2 * store]));
+      }
+#endif
+    }
+
+    Count* counts_;
+    std::int64_t stride_;
+    std::int32_t pixels_;
+    std::int32_t in_last_;
+    hn::Mask<D> last_;
+    hn::Vec<D> bases_[kStores];
+  };
 
   /// Where the streams differ; for kSignedAnd, where both are 1.
   HWY_INLINE V combine(std::int64_t input, std::int64_t weight) const {
@@ -81,15 +149,13 @@ class Strip {
     return hn::Xor(x, hn::AndNot(hn::Set(Words(), all_.inputs.marks[input]), w));
   }
 
-  HWY_INLINE void run(std::int32_t paired_end, std::int32_t folded_end, std::int32_t words) const {
+  template <class Count>
+  HWY_INLINE void run(Count* counts, std::int32_t paired_end, std::int32_t folded_end,
+                      std::int32_t words) const {
     const std::int64_t input_rows = all_.inputs.rows;
     const std::int64_t weight_rows = all_.weights.rows;
-    const std::int32_t in_last = all_.filters - first_ - (kVectors - 1) * kVectorWords;
-    const auto last =
-        hn::FirstN(Counts(), static_cast<std::size_t>(std::min(in_last, kVectorWords)));
-    std::int32_t* const last_counts = all_.counts + first_ + (all_.pixels - 1) * all_.stride;
+    const Writer<Count> writer(all_, first_, counts);
     for (std::int32_t first_pixel = 0; first_pixel < all_.pixels; first_pixel += kPixels) {
-      std::int32_t* const counts = all_.counts + first_ + first_pixel * all_.stride;
       V sums[kPixels * kVectors];
       for_each_sum(sums, [](V& sum, int, int) HWY_ATTR { sum = hn::Zero(Words()); });
       std::int64_t input = first_pixel;
@@ -134,17 +200,7 @@ class Strip {
         input += input_rows;
         weight += weight_rows;
       }
-      for_each_sum(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
-        const Counts d;
-        const auto base = hn::LoadU(d, all_.bases + first_ + filter);
-        const auto count = kProduct == Product::kSignedAnd
-                               ? hn::Add(base, hn::BitCast(d, sum))
-                               : hn::Sub(base, hn::BitCast(d, hn::Add(sum, sum)));
-        std::int32_t* const place = std::min(counts + pixel * all_.stride, last_counts) + filter;
-        filter < (kVectors - 1) * kVectorWords || in_last >= kVectorWords
-            ? hn::StoreU(count, d, place)
-            : hn::BlendedStore(count, last, d, place);
-      });
+      writer.write(sums, first_pixel);
     }
   }
 

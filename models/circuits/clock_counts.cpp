@@ -61,6 +61,8 @@ class ArrayKernel final : public StreamCircuit {
       bases[filter] = all_agree + spread(offsets[filter], time, bits);
     }
     const Range& channels = counts_.box().channels;
+    const std::int32_t first = filters_.begin - channels.begin;
+    const bool wide = counts_.kind() == Signals::Kind::kCounts;
     const BitProducts all{.inputs = {inputs_.clock(time), inputs_.marks(), inputs_.rows()},
                           .weights = {weights_.clock(time), weights_.marks(), weights_.rows()},
                           .paired_end = arrangement_.paired_words,
@@ -70,7 +72,8 @@ class ArrayKernel final : public StreamCircuit {
                           .pixels = pixels_,
                           .filters = filters_.size(),
                           .bases = bases,
-                          .counts = counts_.row(time) + filters_.begin - channels.begin,
+                          .counts = wide ? counts_.row(time) + first : nullptr,
+                          .short_counts = wide ? nullptr : counts_.row<ShortCount>(time) + first,
                           .stride = channels.size()};
     if (mux) return multiply_bits<Product::kGatedXnor>(select_lane(all));
     if (product_ == Product::kSignedAnd) return multiply_bits<Product::kSignedAnd>(all);

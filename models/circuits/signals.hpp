@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 #include <vector>
 
 #include "scdcnn/common/box.hpp"
@@ -13,7 +14,12 @@ namespace scdcnn {
 
 /// A state machine's bits are packed into words of this many clocks, the first in bit 0.
 inline constexpr std::int32_t kPackedClocks = 16;
-using PackedBits = std::int16_t;
+using PackedBits = std::uint16_t;
+
+/// Small counts take half the room. This many of the largest still add up within their type.
+using ShortCount = std::int16_t;
+inline constexpr std::int32_t kShortSumClocks = 32;
+inline constexpr std::int32_t kMostShortCount = INT16_MAX / kShortSumClocks;
 
 /// The first clock of the next word.
 constexpr std::int32_t word_end(std::int32_t time) { return (time | (kPackedClocks - 1)) + 1; }
@@ -56,34 +62,38 @@ class VectorArray {
 /// one clock's signed counts or one word of packed bits, which stand for +1 and -1.
 class Signals {
  public:
-  enum class Kind { kCounts, kBits };
+  enum class Kind { kCounts, kShortCounts, kBits };
 
   /// `depth` is a power of two.
   Signals(const Box& box, Kind kind, std::int32_t depth)
       : box_(box),
-        packed_(kind == Kind::kBits),
+        kind_(kind),
         depth_(depth),
-        stride_(packed_ ? VectorArray<PackedBits>::room(box.size())
-                        : VectorArray<std::int32_t>::room(box.size())),
-        counts_(packed_ ? 0 : stride_ * depth),
-        words_(packed_ ? stride_ * ceil_div(depth, kPackedClocks) : 0) {}
+        stride_(kind == Kind::kCounts ? VectorArray<std::int32_t>::room(box.size())
+                                      : VectorArray<PackedBits>::room(box.size())),
+        wide_(kind == Kind::kCounts ? stride_ * depth : 0),
+        narrow_(kind == Kind::kCounts ? 0
+                                      : stride_ * ceil_div(depth, packed() ? kPackedClocks : 1)) {}
 
   const Box& box() const { return box_; }
   std::int64_t size() const { return box_.size(); }
-  bool packed() const { return packed_; }
+  Kind kind() const { return kind_; }
+  bool packed() const { return kind_ == Kind::kBits; }
   /// Where a pixel's first channel lies in a row.
   std::int64_t offset(const Pixel& pixel) const { return box_.index(pixel) * box_.channels.size(); }
   /// From a row to the next.
   std::int64_t stride() const { return stride_; }
 
-  /// The row that holds a clock. T is PackedBits if the signals are packed.
+  /// The row that holds a clock. T is std::int32_t, ShortCount or PackedBits, as the kind says.
   template <class T = std::int32_t>
   const T* row(std::int32_t time) const {
     const std::int32_t place = time & (depth_ - 1);
-    if constexpr (sizeof(T) == sizeof(PackedBits)) {
-      return words_.data() + place / kPackedClocks * stride_;
+    if constexpr (std::is_same_v<T, std::int32_t>) {
+      return wide_.data() + place * stride_;
+    } else if constexpr (std::is_same_v<T, ShortCount>) {
+      return reinterpret_cast<const T*>(narrow_.data()) + place * stride_;
     } else {
-      return counts_.data() + place * stride_;
+      return narrow_.data() + place / kPackedClocks * stride_;
     }
   }
   template <class T = std::int32_t>
@@ -92,17 +102,18 @@ class Signals {
   }
 
   std::int32_t get(std::int32_t time, std::int64_t at) const {
-    if (!packed_) return row(time)[at];
+    if (kind_ == Kind::kCounts) return row(time)[at];
+    if (kind_ == Kind::kShortCounts) return row<ShortCount>(time)[at];
     return (row<PackedBits>(time)[at] & word_mask({time, time + 1})) != 0 ? 1 : -1;
   }
 
  private:
   Box box_;
-  bool packed_;
+  Kind kind_;
   std::int32_t depth_;
   std::int64_t stride_;
-  VectorArray<std::int32_t> counts_;
-  VectorArray<PackedBits> words_;
+  VectorArray<std::int32_t> wide_;
+  VectorArray<PackedBits> narrow_;
 };
 
 /// What a register of a circuit holds, for traces.

@@ -140,6 +140,8 @@ struct StageCircuit {
   std::int32_t own_streams = 0;
   /// A stream circuit has this instead of `on_values`.
   std::unique_ptr<StreamCircuit> (*on_streams)(const StreamStep& step) = nullptr;
+  /// Whether its input may be of that kind, which is only faster.
+  bool (*takes_short_counts)(const Stage& stage) = [](const Stage& /*stage*/) { return false; };
   /// Whether it cannot take a count.
   bool takes_bits = false;
   /// The clocks for which it holds its inputs in a buffer, so that its output comes that much
@@ -162,8 +164,7 @@ inline const StageCircuit& circuit(const Stage& stage) { return circuit(stage.ci
 
 /// Pooling passes on what it is given, and every other stream circuit is a state machine.
 inline Signals::Kind output_kind(const Stage& stage, const Signals& input) {
-  return pools(circuit(stage).kind) && !input.packed() ? Signals::Kind::kCounts
-                                                       : Signals::Kind::kBits;
+  return pools(circuit(stage).kind) ? input.kind() : Signals::Kind::kBits;
 }
 
 /// Runs a binary stage on a tile.

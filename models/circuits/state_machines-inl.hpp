@@ -26,7 +26,6 @@ struct StateMachines {
   using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
   static constexpr std::int64_t kWidth = hn::MaxLanes(D());
-  static constexpr bool kNarrow = sizeof(T) == sizeof(PackedBits);
 
   static HWY_INLINE V load(const T* from) { return hn::LoadU(D(), from); }
   static HWY_INLINE void store(V vector, T* to) { hn::StoreU(vector, D(), to); }
@@ -39,23 +38,31 @@ struct StateMachines {
     return hn::Xor(old, hn::And(hn::Xor(old, bits), mask));
   }
 
-  static HWY_INLINE V load_word(const PackedBits* from) {
-    if constexpr (kNarrow) {
-      return load(from);
+  /// Reads a vector's worth of any row. Counts saturate where the registers are narrower.
+  template <class Row>
+  static HWY_INLINE V load_row(const Row* from) {
+    if constexpr (sizeof(Row) == sizeof(T)) {
+      return load(reinterpret_cast<const T*>(from));
+    } else if constexpr (sizeof(Row) < sizeof(T)) {
+      return hn::PromoteTo(D(), hn::LoadU(hn::Rebind<Row, D>(), from));
     } else {
-      const hn::Rebind<std::uint16_t, D> d;
-      return hn::PromoteTo(D(), hn::LoadU(d, reinterpret_cast<const std::uint16_t*>(from)));
+      T narrow[kWidth];
+      for (std::int64_t lane = 0; lane < kWidth; ++lane) {
+        narrow[lane] = static_cast<T>(std::clamp<Row>(from[lane], std::numeric_limits<T>::min(),
+                                                      std::numeric_limits<T>::max()));
+      }
+      return load(narrow);
     }
   }
 
   /// Leaves the word's other clocks as they are.
   static HWY_INLINE void store_word(V bits, const Range& piece, PackedBits* to) {
-    const V word = replace_bits(load_word(to), all(word_mask(piece)), bits);
-    if constexpr (kNarrow) {
-      store(word, to);
+    const V word = replace_bits(load_row(to), all(word_mask(piece)), bits);
+    if constexpr (sizeof(T) == sizeof(PackedBits)) {
+      store(word, reinterpret_cast<T*>(to));
     } else {
-      const hn::Rebind<std::uint16_t, D> d;
-      hn::StoreU(hn::DemoteTo(d, word), d, reinterpret_cast<std::uint16_t*>(to));
+      const hn::Rebind<PackedBits, D> d;
+      hn::StoreU(hn::DemoteTo(d, word), d, to);
     }
   }
 
@@ -70,24 +77,16 @@ struct StateMachines {
     if (signals.packed()) {
       return use([words = signals.row<PackedBits>(piece.begin),
                   first = piece.begin % kPackedClocks](int clock, std::int64_t at) HWY_ATTR {
-        const auto ones = hn::TestBit(load_word(words + at), all(1 << (first + clock)));
+        const auto ones = hn::TestBit(load_row(words + at), all(1 << (first + clock)));
         return hn::IfThenElse(ones, all(1), all(-1));
       });
     }
-    use([first = signals.row(piece.begin), stride = signals.stride()](int clock, std::int64_t at)
-            HWY_ATTR {
-              const std::int32_t* const counts = first + clock * stride + at;
-              if constexpr (kNarrow) {
-                T narrow[kWidth];
-                for (std::int64_t lane = 0; lane < kWidth; ++lane) {
-                  narrow[lane] = static_cast<T>(std::clamp<std::int32_t>(
-                      counts[lane], std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
-                }
-                return load(narrow);
-              } else {
-                return load(counts);
-              }
-            });
+    const auto counts = [stride = signals.stride()](const auto* first) HWY_ATTR {
+      return [=](int clock, std::int64_t at)
+                 HWY_ATTR { return load_row(first + clock * stride + at); };
+    };
+    signals.kind() == Signals::Kind::kCounts ? use(counts(signals.row(piece.begin)))
+                                             : use(counts(signals.row<ShortCount>(piece.begin)));
   }
 
   /// A history during one piece. Each clock's output replaces the bit that leaves on that clock.
@@ -131,7 +130,7 @@ struct StateMachines {
       T* ones;
 
       HWY_INLINE Recent open(std::int64_t at) const {
-        const V bits = hn::And(hn::ShiftRightSame(load_word(leaving + at), leaving_shift),
+        const V bits = hn::And(hn::ShiftRightSame(load_row(leaving + at), leaving_shift),
                                all(word_mask({0, piece.size()})));
         return {bits, hn::Sub(hn::Add(all(least), ones_in(bits)), load(ones + at))};
       }

@@ -78,19 +78,18 @@ class CounterKernel final : public StreamCircuit, StateMachines<std::int32_t> {
       piece = {piece.end, std::min(clocks.end, word_end(piece.end))};
       if (signals_.packed()) {
         add([piece, words = signals_.row<PackedBits>(piece.begin)](std::int64_t at) HWY_ATTR {
-          const V ones = ones_in(hn::And(load_word(words + at), all(word_mask(piece))));
+          const V ones = ones_in(hn::And(load_row(words + at), all(word_mask(piece))));
           return hn::Sub(hn::Add(ones, ones), all(piece.size()));
         });
         continue;
       }
-      add([piece, counts = signals_.row(piece.begin), stride = signals_.stride()](std::int64_t at)
-              HWY_ATTR {
-                V sum = all(0);
-                for (int clock = 0; clock < piece.size(); ++clock) {
-                  sum = hn::Add(sum, load(counts + clock * stride + at));
-                }
-                return sum;
-              });
+      with_reader(signals_, piece, [&](auto signal) HWY_ATTR {
+        add([=](std::int64_t at) HWY_ATTR {
+          V sum = all(0);
+          for (int clock = 0; clock < piece.size(); ++clock) sum = hn::Add(sum, signal(clock, at));
+          return sum;
+        });
+      });
     }
   }
 

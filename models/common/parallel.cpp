@@ -26,7 +26,8 @@ class Pool {
     if (arena_) return *arena_;
     // An arena alone gets no more workers than there are cores.
     if (threads_ > tbb::info::default_concurrency()) {
-      limit_.emplace(tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(threads_));
+      limit_.emplace(tbb::global_control::max_allowed_parallelism,
+                     static_cast<std::size_t>(threads_));
     }
     used_ = true;
     return arena_.emplace(threads_);

@@ -9,8 +9,8 @@ namespace scdcnn {
 /// Calls `body` once for each index below `count`, in any order.
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body);
 
-/// Runs `work` with at most `threads` threads for the process's parallel loops; 0 means one for each
-/// core. No loop may be running.
+/// Runs `work` with at most `threads` threads for the process's parallel loops; 0 means one for
+/// each core. No loop may be running.
 void with_threads(int threads, const std::function<void()>& work);
 
 int thread_count();

@@ -41,12 +41,24 @@ std::int32_t stages_to_first_bits(const Command& command) {
   return count;
 }
 
+Signals::Kind source_kind(const Command& command, std::span<const ChannelRegisters> channels) {
+  const std::int64_t most_offset = (kMostShortCount - command.fan_in()) * command.format.length;
+  bool fits = command.convolves() && std::ranges::all_of(channels, [=](const auto& channel) {
+                return std::abs(std::int64_t{channel.offset}) <= most_offset;
+              });
+  for (std::int32_t index = 0; index < stages_to_first_bits(command); ++index) {
+    fits &= circuit(command.stages[index]).takes_short_counts(command.stages[index]);
+  }
+  return fits ? Signals::Kind::kShortCounts : Signals::Kind::kCounts;
+}
+
 struct Work {
   const Command& command;
   /// From `first_channel` on.
   const ChannelRegisters* registers;
   std::int32_t first_channel;
   const SourceMaker& make_source;
+  Signals::Kind source_kind;
   TileWatcher* watcher;
 };
 
@@ -59,7 +71,7 @@ class Chain {
     const Command& command = work.command;
     const Tile part = tile_making(command, stages.end, block);
     if (streams == nullptr) {
-      Signals& source = signals_.emplace_back(part.source(), Signals::Kind::kCounts, burst);
+      Signals& source = signals_.emplace_back(part.source(), work.source_kind, burst);
       for (auto& made : work.make_source(registers_of(source), source))
         add(std::move(made), 0, source);
     }
@@ -151,7 +163,12 @@ void for_each_chain(const Work& work, std::int32_t stages, const Box& result, Us
 Values run_stream_chain(const Command& command, const Tile& tile,
                         std::span<const ChannelRegisters> channels, const SourceMaker& make_source,
                         TileWatcher* watcher) {
-  const Work work{command, channels.data(), tile.source().channels.begin, make_source, watcher};
+  const Work work{command,
+                  channels.data(),
+                  tile.source().channels.begin,
+                  make_source,
+                  source_kind(command, channels),
+                  watcher};
   const Range later{stages_to_first_bits(command), command.stream_stages()};
   Values totals(tile.before[later.end]);
   if (watcher != nullptr || later.size() == 0) {

@@ -38,8 +38,7 @@ void sweep_on_slurm(const explore::Sweep& sweep, cluster::ShardJobs jobs) {
   const explore::ShardTables shards = read_sweep_shards(cluster::complete(jobs, std::cerr));
   for (const auto& [folder, table] : shards) {
     // So that the next call submits it again.
-    if (table.count(Status::kCrashed) != 0)
-      remove(fs::path(folder) / explore::kSweepShardName);
+    if (table.count(Status::kCrashed) != 0) remove(fs::path(folder) / explore::kSweepShardName);
   }
   merge_sweep(shards, jobs.out);
 }

@@ -8,9 +8,9 @@
 #include <fstream>
 
 #include "scdcnn/common/input_error.hpp"
-#include "scdcnn/run/archives.hpp"
 #include "scdcnn/explore/digest.hpp"
 #include "scdcnn/files/output_folder.hpp"
+#include "scdcnn/run/archives.hpp"
 
 namespace cereal {
 

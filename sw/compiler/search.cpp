@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "scdcnn/common/parallel.hpp"
 
@@ -13,13 +14,15 @@ std::vector<double> minimise(const std::function<double(const std::vector<double
   constexpr int kStepSizes = 3;
   constexpr int kMostSweeps = 16;
   double least = loss(point);
+  // A point that did not win once cannot win later.
+  std::set<std::vector<double>> seen = {point};
   for (int size = 0, sweep = 0; size < kStepSizes && sweep < kMostSweeps; ++sweep) {
     bool moved = false;
     for (std::size_t axis = 0; axis < point.size(); ++axis) {
       for (int direction = 0; direction < 2; ++direction) {
         std::vector<double> trial = point;
         trial[axis] += steps[axis];
-        if (const double found = loss(trial); found < least) {
+        if (const double found = seen.insert(trial).second ? loss(trial) : least; found < least) {
           least = found;
           point = trial;
           moved = true;

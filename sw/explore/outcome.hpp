@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "scdcnn/workers/workers.hpp"
 #include "scdcnn/run/results.hpp"
+#include "scdcnn/workers/workers.hpp"
 
 namespace scdcnn::explore {
 

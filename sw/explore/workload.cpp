@@ -3,9 +3,9 @@
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/common/parallel.hpp"
 #include "scdcnn/explore/digest.hpp"
-#include "scdcnn/workers/workers.hpp"
 #include "scdcnn/import/import.hpp"
 #include "scdcnn/run/network.hpp"
+#include "scdcnn/workers/workers.hpp"
 
 namespace scdcnn::explore {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "scdcnn/common/parallel.hpp"
 #include "scdcnn/graph/reference.hpp"
-#include "scdcnn/run/batch_workers.hpp"
 #include "scdcnn/platform/simulation.hpp"
+#include "scdcnn/run/batch_workers.hpp"
 #include "scdcnn/run/layer_errors.hpp"
 #include "scdcnn/run/ledger.hpp"
 #include "scdcnn/run/output_array.hpp"
@@ -95,16 +95,17 @@ class Session {
     simulation_.detach(errors);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     if (here < batches) {
-      run_in_workers({.batches = batches - here,
-                      .seconds_each = taken.count() / static_cast<double>(here),
-                      .read = [&] { return read(data); },
-                      .accept =
-                          [&](const BatchResult& result) {
-                            for (const JobStatistics& job : result.jobs) count(job);
-                            score(result.scores);
-                          },
-                      .run = [&](const data::Batch& batch,
-                                 std::int64_t index) { return run_unwatched(batch, here + index); }});
+      run_in_workers(
+          {.batches = batches - here,
+           .seconds_each = taken.count() / static_cast<double>(here),
+           .read = [&] { return read(data); },
+           .accept =
+               [&](const BatchResult& result) {
+                 for (const JobStatistics& job : result.jobs) count(job);
+                 score(result.scores);
+               },
+           .run = [&](const data::Batch& batch,
+                      std::int64_t index) { return run_unwatched(batch, here + index); }});
     }
 
     Results results = finish();
@@ -154,14 +155,15 @@ class Session {
 
   BatchScores run_here(const data::Batch& batch, std::int64_t index, LayerErrors& errors) {
     const std::int64_t first = images_.begin + index * batch_;
-    return score_batch(network_.graph, batch, first, request_.mc_passes, [&](const MaskIndex& masks) {
-      errors.expect(masks.pass == 0 ? batch.images : 0, masks);
-      tracer_.before_job(first);
-      std::vector<float> own = run_job(batch, masks);
-      end_job();
-      errors.compare(batch.pixels);
-      return own;
-    });
+    return score_batch(network_.graph, batch, first, request_.mc_passes,
+                       [&](const MaskIndex& masks) {
+                         errors.expect(masks.pass == 0 ? batch.images : 0, masks);
+                         tracer_.before_job(first);
+                         std::vector<float> own = run_job(batch, masks);
+                         end_job();
+                         errors.compare(batch.pixels);
+                         return own;
+                       });
   }
 
   BatchResult run_unwatched(const data::Batch& batch, std::int64_t index) {

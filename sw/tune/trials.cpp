@@ -5,9 +5,9 @@
 
 #include "scdcnn/common/parallel.hpp"
 #include "scdcnn/run/archives.hpp"
-#include "scdcnn/workers/workers.hpp"
 #include "scdcnn/run/run.hpp"
 #include "scdcnn/run/scoreboard.hpp"
+#include "scdcnn/workers/workers.hpp"
 
 namespace scdcnn::tune {
 namespace {

@@ -126,8 +126,10 @@ inline Streams run_stream_stage(const StreamSetting& setting, const Streams& str
   Signals output(box, output_kind(stage, input), length);
   for (int time = 0; time < length; ++time) {
     for (int at = 0; at < input.size(); ++at) {
-      if (!input.packed()) {
+      if (kind == Signals::Kind::kCounts) {
         input.row(time)[at] = fed.data[at][time];
+      } else if (kind == Signals::Kind::kShortCounts) {
+        input.row<ShortCount>(time)[at] = static_cast<ShortCount>(fed.data[at][time]);
       } else if (fed.data[at][time] > 0) {
         input.row<PackedBits>(time)[at] |= static_cast<PackedBits>(word_mask({time, time + 1}));
       }

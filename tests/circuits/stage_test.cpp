@@ -27,7 +27,7 @@ Streams random_streams(Dice& dice, const Box& box, int length, int most) {
 }
 
 testing::AssertionResult stream_circuit_equals_oracle(Dice& dice, CircuitId id, int length) {
-  const int bits = circuit(id).takes_bits ? 1 : dice.one_of({1, 3, 6, 12});
+  const int bits = circuit(id).takes_bits ? 1 : dice.one_of({1, 3, 6, 11, 12});
   const Streams input = random_streams(dice, random_box(dice, 60000 / length), length,
                                        std::max((1 << bits) / 2 - 1, 1));
   std::vector<int> table;
@@ -36,7 +36,11 @@ testing::AssertionResult stream_circuit_equals_oracle(Dice& dice, CircuitId id, 
                               random_registers(dice, input.box.channels.size(), length)};
   const Streams expected = stream_stage(setting, input);
   const Box box = dice.part_of(expected.box);
-  const auto kind = bits == 1 && dice.chance(0.5) ? Signals::Kind::kBits : Signals::Kind::kCounts;
+  using enum Signals::Kind;
+  const bool may_be_short =
+      bits <= bits_for(kMostShortCount) + 1 && circuit(id).takes_short_counts(setting.stage);
+  const auto kind =
+      dice.one_of({kCounts, may_be_short ? kShortCounts : kCounts, bits == 1 ? kBits : kCounts});
   return on_every_target(
       [&] { return matches(run_stream_stage(setting, input, box, kind), expected); });
 }
@@ -68,7 +72,7 @@ TEST_P(EachCircuit, EqualsItsOracle) {
   const auto id = static_cast<CircuitId>(GetParam());
   const auto check = circuit(id).on_streams != nullptr ? stream_circuit_equals_oracle
                                                        : binary_circuit_equals_oracle;
-  for (int trial = 0; trial < 60; ++trial) {
+  for (int trial = 0; trial < 90; ++trial) {
     Dice dice(10, id, trial);
     ASSERT_TRUE(check(dice, id, length_for(trial))) << "trial " << trial;
   }

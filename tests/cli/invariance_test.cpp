@@ -67,6 +67,23 @@ TEST_P(Invariance, TimingOnlyGivesTheSameCyclesAndArea) {
   }
 }
 
+TEST(Threads, ShareTheBatchesAndChangeNoFile) {
+  // With 32 images run before the workers start, these leave whole rounds, and rounds with cores to
+  // spare.
+  for (const char* options :
+       {"--limit 77 batch=4", "--limit 60 --skip 3 --mc-dropout 2 --dropout 0.5"}) {
+    const auto files_on = [&](const char* threads) {
+      const ScratchFolder out;
+      const Outcome outcome = execute(
+          arguments({"run", "--save-outputs", "--threads", threads, "--out", out.path()}, options));
+      EXPECT_EQ(outcome.status, 0) << outcome.errors;
+      return files_in(out.path());
+    };
+    const auto alone = files_on("1");
+    EXPECT_TRUE(files_on("5") == alone) << options;
+  }
+}
+
 TEST(Activity, RatesDependOnTheDataAndNotOnTiles) {
   const std::string options = "stream_length=32 --limit 2 ";
   const Finished plain = run_model(branching_network(), options);

@@ -88,9 +88,8 @@ TEST_F(Resuming, TriesAgainAPointWhoseWorkersWereKilled) {
       });
   explore::Evaluator evaluator(path("cache"));
   // First the bit-true run dies, and then the search for the costs.
-  for (const auto& [workers, status] : {std::pair(0, Status::kCrashed),
-                                        {1, Status::kCrashed},
-                                        {1, Status::kOk}}) {
+  for (const auto& [workers, status] :
+       {std::pair(0, Status::kCrashed), {1, Status::kCrashed}, {1, Status::kOk}}) {
     spared = workers;
     EXPECT_EQ(evaluator.evaluate(points).at(0).status, status);
   }

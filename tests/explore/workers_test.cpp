@@ -15,8 +15,6 @@
 namespace scdcnn::test {
 namespace {
 
-using Reply;
-using Status;
 
 TEST(Workers, HandBackEachTasksBytesFromAProcessOfItsOwn) {
   std::map<int, std::string> replies;

@@ -13,7 +13,12 @@ namespace scdcnn::stages::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using scdcnn::HWY_NAMESPACE::StateMachines;
 
-class CounterActivation final : public StreamCircuit, StateMachines<std::int32_t> {
+std::int32_t states_of(const StreamStep& step, std::int64_t channel) {
+  return std::clamp(step.channels[channel].states, 2, most_states(step.input_bits));
+}
+
+template <class T>
+class CounterActivation final : public StreamCircuit, StateMachines<T> {
  public:
   explicit CounterActivation(const StreamStep& step)
       : input_(step.input),
@@ -24,15 +29,14 @@ class CounterActivation final : public StreamCircuit, StateMachines<std::int32_t
         history_(make_history(step)) {
     std::fill_n(below_half_.data(), output_.size(), -1);
     for (std::int64_t at = 0; at < channels_ + kVectors * kWidth; ++at) {
-      states_.push_back(
-          std::clamp(step.channels[at % channels_].states, 2, most_states(step.input_bits)));
+      states_.push_back(static_cast<T>(states_of(step, at % channels_)));
     }
   }
 
   void run(const Range& clocks) override {
     for (Range piece{0, clocks.begin}; piece.end < clocks.end;) {
       piece = history_.piece(piece.end, clocks.end);
-      with_reader(input_, piece, [&](auto signal) HWY_ATTR { advance(piece, signal); });
+      Parts::with_reader(input_, piece, [&](auto signal) HWY_ATTR { advance(piece, signal); });
     }
   }
 
@@ -46,6 +50,11 @@ class CounterActivation final : public StreamCircuit, StateMachines<std::int32_t
   }
 
  private:
+  using Parts = StateMachines<T>;
+  using Parts::all, Parts::clamp, Parts::kWidth, Parts::load, Parts::store;
+  using V = typename Parts::V;
+  using History = typename Parts::History;
+
   /// Each clock waits for the one before, so several vectors take turns.
   static constexpr int kVectors = 4;
 
@@ -58,9 +67,9 @@ class CounterActivation final : public StreamCircuit, StateMachines<std::int32_t
 
   template <class Signal>
   HWY_INLINE void advance(const Range piece, Signal signal) {
-    const History::View history = history_.during(piece);
-    const std::int32_t* const states = states_.data();
-    std::int32_t* const counters = below_half_.data();
+    const auto history = history_.during(piece);
+    const T* const states = states_.data();
+    T* const counters = below_half_.data();
     PackedBits* const output = output_.row<PackedBits>(piece.begin);
     const std::int64_t channels = channels_;
     const std::int64_t turn = kVectors * kWidth % channels;
@@ -69,7 +78,7 @@ class CounterActivation final : public StreamCircuit, StateMachines<std::int32_t
       V counter[kVectors];
       V low[kVectors];
       V high[kVectors];
-      Recent recent[kVectors];
+      typename Parts::Recent recent[kVectors];
       HWY_UNROLL(4)
       for (int v = 0; v < kVectors; ++v) {
         const V count = load(states + channel + v * kWidth);
@@ -90,7 +99,7 @@ class CounterActivation final : public StreamCircuit, StateMachines<std::int32_t
       for (int v = 0; v < kVectors; ++v) {
         store(counter[v], counters + at + v * kWidth);
         history.close(recent[v], at + v * kWidth);
-        store_piece(recent[v].bits, piece, output + at + v * kWidth);
+        Parts::store_piece(recent[v].bits, piece, output + at + v * kWidth);
       }
       channel += channel + turn < channels ? turn : turn - channels;
     }
@@ -101,14 +110,19 @@ class CounterActivation final : public StreamCircuit, StateMachines<std::int32_t
   std::int64_t channels_;
   bool rectifies_;
   /// By channel, repeated far enough for a turn to start at any.
-  std::vector<std::int32_t> states_;
+  std::vector<T> states_;
   /// How far each counter lies below the last state that outputs 0.
-  VectorArray<std::int32_t> below_half_;
+  VectorArray<T> below_half_;
   History history_;
 };
 
 std::unique_ptr<StreamCircuit> new_activation(const StreamStep& step) {
-  return std::make_unique<CounterActivation>(step);
+  bool narrow = step.input.kind() != Signals::Kind::kCounts;
+  for (std::int32_t channel = 0; channel < step.output.box().channels.size(); ++channel) {
+    narrow &= states_of(step, channel) <= INT16_MAX;
+  }
+  if (narrow) return std::make_unique<CounterActivation<std::int16_t>>(step);
+  return std::make_unique<CounterActivation<std::int32_t>>(step);
 }
 
 }  // namespace scdcnn::stages::HWY_NAMESPACE
@@ -124,6 +138,8 @@ std::unique_ptr<StreamCircuit> make(const StreamStep& step) {
   return HWY_DYNAMIC_DISPATCH(new_activation)(step);
 }
 
+bool always(const Stage& /*stage*/) { return true; }
+
 Cells counter_cells(const Sizing& sizing) { return state_counter_cells(sizing.input_bits); }
 
 }  // namespace
@@ -131,16 +147,21 @@ Cells counter_cells(const Sizing& sizing) { return state_counter_cells(sizing.in
 const StageCircuit kStanh{.name = "stanh",
                           .kind = StageKind::kActivation,
                           .on_streams = make,
+                          .takes_short_counts = always,
                           .takes_bits = true,
                           .cells = counter_cells};
 
-const StageCircuit kBtanh{
-    .name = "btanh", .kind = StageKind::kActivation, .on_streams = make, .cells = counter_cells};
+const StageCircuit kBtanh{.name = "btanh",
+                          .kind = StageKind::kActivation,
+                          .on_streams = make,
+                          .takes_short_counts = always,
+                          .cells = counter_cells};
 
 const StageCircuit kScRelu{
     .name = "sc-relu",
     .kind = StageKind::kActivation,
     .on_streams = make,
+    .takes_short_counts = always,
     .cells =
         [](const Sizing& sizing) {
           return counter_cells(sizing) + history_cells(sizing.stage.get<ScReluRegisters>().history);

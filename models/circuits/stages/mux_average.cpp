@@ -29,10 +29,11 @@ class MuxAverage final : public StreamCircuit {
   void run(const Range& clocks) override {
     for (std::int32_t time = clocks.begin; time < clocks.end; ++time) {
       selector_.step();
-      if (input_.packed()) {
-        forward<PackedBits>(time, word_mask({time, time + 1}), -(time % 2));
-      } else {
-        forward<std::int32_t>(time, -1, bits_ ? 2 * (time % 2) - 1 : 0);
+      const std::int32_t padding = bits_ ? 2 * (time % 2) - 1 : 0;
+      switch (input_.kind()) {
+        case Signals::Kind::kCounts: forward<std::int32_t>(time, -1, padding); break;
+        case Signals::Kind::kShortCounts: forward<ShortCount>(time, -1, padding); break;
+        default: forward<PackedBits>(time, word_mask({time, time + 1}), -(time % 2));
       }
     }
   }
@@ -85,6 +86,7 @@ const StageCircuit kMuxAverage{
     .on_streams = [](const StreamStep& step) -> std::unique_ptr<StreamCircuit> {
       return std::make_unique<MuxAverage>(step);
     },
+    .takes_short_counts = [](const Stage& /*stage*/) { return true; },
     .cells =
         [](const Sizing& sizing) {
           return cells::muxes(sizing.wires()) * static_cast<double>(sizing.stage.inputs() - 1) +

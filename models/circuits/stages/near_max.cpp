@@ -17,9 +17,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 using scdcnn::HWY_NAMESPACE::StateMachines;
 
 /// All four circuits choose an input at the start of each segment. They differ in the segment's
-/// length and in the clocks that they add up. T is the type of the signals' rows.
-template <class T>
-class NearMax final : public StreamCircuit, StateMachines<std::int32_t> {
+/// length and in the clocks that they add up. T is the type of the signals' rows, and Sum that of
+/// the registers.
+template <class T, class Sum>
+class NearMax final : public StreamCircuit, StateMachines<Sum> {
  public:
   explicit NearMax(const StreamStep& step)
       : looks_ahead_(step.stage.circuit == CircuitId::kCurrentSegment ||
@@ -54,18 +55,18 @@ class NearMax final : public StreamCircuit, StateMachines<std::int32_t> {
                             std::int32_t channel) const override {
     const std::int64_t at = pixel * output_.box().channels.size() + channel;
     if (time % segment_ != 0) return {{"choice", choice_bits_, winners_.data()[at]}};
-    VectorArray<std::int32_t> sums(input_.size());
-    VectorArray<std::int32_t> winners(output_.size());
+    VectorArray<Sum> sums(input_.size());
+    VectorArray<Sum> winners(output_.size());
     std::copy_n(sums_.data(), input_.size(), sums.data());
     choose(time, sums.data(), winners.data());
     return {{"choice", choice_bits_, winners.data()[at]}};
   }
 
  private:
+  using Parts = StateMachines<Sum>;
+  using Parts::all, Parts::kWidth, Parts::load, Parts::load_row, Parts::ones_in, Parts::store;
+  using V = typename Parts::V;
   static constexpr bool kPacked = std::is_same_v<T, PackedBits>;
-
-  static HWY_INLINE V load_row(const std::int32_t* counts) { return load(counts); }
-  static HWY_INLINE V load_row(const PackedBits* words) { return load_word(words); }
 
   /// Visits each row that holds some of the clocks: its distance from the first, and those clocks.
   template <class Visit>
@@ -94,7 +95,7 @@ class NearMax final : public StreamCircuit, StateMachines<std::int32_t> {
   }
 
   /// Of packed bits it counts the ones, which orders the inputs as their sums do.
-  void add_up(const Range clocks, bool afresh, std::int32_t* sums) const {
+  void add_up(const Range clocks, bool afresh, Sum* sums) const {
     const T* const input = input_.row<T>(clocks.begin);
     const std::int64_t stride = input_.stride();
     constexpr int kVectors = 4;
@@ -112,7 +113,7 @@ class NearMax final : public StreamCircuit, StateMachines<std::int32_t> {
     }
   }
 
-  void choose(std::int32_t time, std::int32_t* sums, std::int32_t* winners) const {
+  void choose(std::int32_t time, Sum* sums, Sum* winners) const {
     if (looks_ahead_) add_up({time, time + segment_}, true, sums);
     for_each_vector([=](auto taps, std::int64_t channel, std::int64_t at) HWY_ATTR {
       V best = load(sums + taps[0] + channel);
@@ -137,7 +138,7 @@ class NearMax final : public StreamCircuit, StateMachines<std::int32_t> {
 
   template <int kRows>
   void forward_rows(const Range first) {
-    const std::int32_t* const winners = winners_.data();
+    const Sum* const winners = winners_.data();
     const T* const input = input_.row<T>(first.begin);
     T* const output = output_.row<T>(first.begin);
     const std::int64_t input_stride = input_.stride();
@@ -160,7 +161,7 @@ class NearMax final : public StreamCircuit, StateMachines<std::int32_t> {
       for (int row = 0; row < kRows; ++row) {
         T* const to = output + row * output_stride + at;
         if constexpr (kPacked) {
-          store_word(rows[row], first, to);
+          Parts::store_word(rows[row], first, to);
         } else {
           store(rows[row], to);
         }
@@ -174,16 +175,19 @@ class NearMax final : public StreamCircuit, StateMachines<std::int32_t> {
   int choice_bits_;
   const Signals& input_;
   Signals& output_;
-  VectorArray<std::int32_t> sums_;
-  VectorArray<std::int32_t> winners_;
+  VectorArray<Sum> sums_;
+  VectorArray<Sum> winners_;
   /// Where each output pixel's taps lie in the input, and where its list ends.
   std::vector<std::int64_t> taps_;
   std::vector<std::size_t> ends_;
 };
 
 std::unique_ptr<StreamCircuit> new_near_max(const StreamStep& step) {
-  if (step.input.packed()) return std::make_unique<NearMax<PackedBits>>(step);
-  return std::make_unique<NearMax<std::int32_t>>(step);
+  if (step.input.packed()) return std::make_unique<NearMax<PackedBits, std::int32_t>>(step);
+  if (step.input.kind() == Signals::Kind::kShortCounts) {
+    return std::make_unique<NearMax<ShortCount, ShortCount>>(step);
+  }
+  return std::make_unique<NearMax<std::int32_t, std::int32_t>>(step);
 }
 
 }  // namespace scdcnn::stages::HWY_NAMESPACE
@@ -204,6 +208,12 @@ std::int32_t segment_of(const Stage& stage) { return stage.get<SegmentRegisters>
 bool segment_fits(const Stage& stage, const StreamFormat& format) {
   return std::has_single_bit(static_cast<std::uint32_t>(segment_of(stage))) &&
          segment_of(stage) > 0 && segment_of(stage) <= format.length;
+}
+
+bool choice_is_short(const Stage& stage) { return stage.inputs() <= INT16_MAX; }
+
+bool segment_is_short(const Stage& stage) {
+  return choice_is_short(stage) && segment_of(stage) <= kShortSumClocks;
 }
 
 /// Sums over `clocks`, the tree that compares them, and the multiplexer that it steers.
@@ -228,12 +238,14 @@ Cells segment_cells(const Sizing& sizing) {
 const StageCircuit kPreviousSegment{.name = "previous-segment",
                                     .kind = StageKind::kMaxPooling,
                                     .on_streams = make,
+                                    .takes_short_counts = segment_is_short,
                                     .cells = segment_cells,
                                     .accepts = segment_fits};
 
 const StageCircuit kCurrentSegment{.name = "current-segment",
                                    .kind = StageKind::kMaxPooling,
                                    .on_streams = make,
+                                   .takes_short_counts = segment_is_short,
                                    .delay = segment_of,
                                    .cells = segment_cells,
                                    .accepts = segment_fits};
@@ -242,6 +254,7 @@ const StageCircuit kEachClock{
     .name = "each-clock",
     .kind = StageKind::kMaxPooling,
     .on_streams = make,
+    .takes_short_counts = choice_is_short,
     .cells = [](const Sizing& sizing) { return chooser_cells(sizing, 1); }};
 
 const StageCircuit kLeader{
