@@ -102,7 +102,8 @@ bool Bus::arbitrate(int target) {
   // The path has a register for each cycle of latency. When they are full, the initiators wait.
   if (std::ssize(region.travelling) > settings_.latency_cycles) return false;
   for (std::size_t step = 0; step < from_initiators_.size(); ++step) {
-    const std::size_t initiator = (region.next_turn + step) % from_initiators_.size();
+    std::size_t initiator = region.next_turn + step;
+    if (initiator >= from_initiators_.size()) initiator -= from_initiators_.size();
     Payload* request = from_initiators_[initiator].request();
     if (request == nullptr || decode(*request) != target) continue;
     if (!alarm_.reached(clock_.time_of(region.free_at))) return false;

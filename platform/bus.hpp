@@ -74,8 +74,8 @@ class Bus : public sc_core::sc_module {
   Clock clock_;
   std::vector<Region> regions_;
   Alarm alarm_;
-  std::deque<TargetPort> from_initiators_;
-  std::deque<InitiatorPort> to_targets_;
+  std::vector<TargetPort> from_initiators_;
+  std::vector<InitiatorPort> to_targets_;
 };
 
 }  // namespace scdcnn::platform

@@ -7,11 +7,11 @@
 namespace scdcnn::traces {
 
 BusTrace::BusTrace(std::ostream& stream, const Hardware& hardware, std::uint64_t memory_base)
-    : stream_(stream),
+    : text_(stream),
       memory_base_(memory_base),
       access_bytes_(static_cast<std::uint64_t>(hardware.memory.part.access_bytes)) {
-  stream_ << "# scdcnn bus trace, format 1: " << hardware.memory.part.name << ", cycles of "
-          << hardware.clock_mhz << " MHz\n";
+  stream << "# scdcnn bus trace, format 1: " << hardware.memory.part.name << ", cycles of "
+         << hardware.clock_mhz << " MHz\n";
 }
 
 void BusTrace::job_started(Cycles time) {
@@ -19,16 +19,17 @@ void BusTrace::job_started(Cycles time) {
 }
 
 void BusTrace::settled(Cycles /*time*/) {
-  std::ranges::sort(pending_, {}, [](const Burst& burst) { return burst.time.begin; });
+  const auto issued = [](const Burst& burst) { return burst.time.begin; };
+  if (!std::ranges::is_sorted(pending_, {}, issued)) std::ranges::sort(pending_, {}, issued);
   for (const Burst& burst : pending_) {
     const std::uint64_t offset = burst.address - memory_base_;
     const std::uint64_t first = offset - offset % access_bytes_;
     const std::uint64_t end =
         round_up(offset + static_cast<std::uint64_t>(burst.bytes), access_bytes_);
-    stream_ << burst.time.begin - origin_.value_or(0) << ":\t(" << end - first
-            << (burst.write ? ")\twrite\t0x" : ")\tread\t0x") << std::hex << first << std::dec
-            << '\n';
+    text_ << burst.time.begin - origin_.value_or(0) << ":\t(" << end - first
+          << (burst.write ? ")\twrite\t0x" : ")\tread\t0x") << Digits<16>{first} << '\n';
   }
+  text_.flush();
   pending_.clear();
 }
 

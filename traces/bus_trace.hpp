@@ -10,6 +10,7 @@
 
 #include "scdcnn/accelerator/observer.hpp"
 #include "scdcnn/interface/hardware.hpp"
+#include "scdcnn/traces/text_buffer.hpp"
 
 namespace scdcnn::traces {
 
@@ -23,7 +24,7 @@ class BusTrace : public Observer {
   void settled(Cycles time) override;
 
  private:
-  std::ostream& stream_;
+  TextBuffer text_;
   std::uint64_t memory_base_;
   std::uint64_t access_bytes_;
   std::optional<Cycles> origin_;

@@ -4,9 +4,10 @@
 
 #include <cstdint>
 #include <ostream>
-#include <queue>
 #include <string>
 #include <vector>
+
+#include "scdcnn/traces/text_buffer.hpp"
 
 namespace scdcnn::traces {
 
@@ -47,14 +48,9 @@ class VcdWriter {
  private:
   struct Change {
     Picoseconds time;
-    std::uint64_t order;
-    Signal signal;
-    bool relative;
     std::uint64_t value;
-
-    bool operator<(const Change& other) const {
-      return time != other.time ? time > other.time : order > other.order;
-    }
+    std::uint32_t signal;
+    bool relative;
   };
   struct State {
     std::string code;
@@ -64,17 +60,18 @@ class VcdWriter {
   };
 
   void push(Signal signal, Picoseconds time, bool relative, std::uint64_t value);
+  void write_time(Picoseconds time);
   void write_first_values();
   void write_value(Signal signal);
 
-  std::ostream& stream_;
+  TextBuffer text_;
   Picoseconds first_;
   Picoseconds last_;
   std::vector<std::string> scopes_;
   std::vector<Variable> variables_;
   std::vector<State> signals_;
-  std::priority_queue<Change> changes_;
-  std::uint64_t changes_made_ = 0;
+  /// Of two changes at one time, the later one counts.
+  std::vector<Change> changes_;
   Picoseconds written_time_ = -1;
   bool ran_past_last_ = false;
 };

@@ -17,12 +17,6 @@ void let_go(Payload& payload) {
 
 }  // namespace
 
-bool Alarm::reached(const sc_core::sc_time& time) {
-  const sc_core::sc_time& now = sc_core::sc_time_stamp();
-  if (time > now) ring(time - now);
-  return time <= now;
-}
-
 void InitiatorPort::send(Payload& payload) {
   hold(payload);
   open_request_ = &payload;
@@ -43,7 +37,7 @@ tlm::tlm_sync_enum InitiatorPort::backward(Payload& payload, const tlm::tlm_phas
 
 void InitiatorPort::note(Payload& payload, bool responded, bool needs_end,
                          const sc_core::sc_time& delay) {
-  const sc_core::sc_time time = sc_core::sc_time_stamp() + delay;
+  const sc_core::sc_time time = alarm_.now() + delay;
   // A response also ends its request.
   if (&payload == open_request_) {
     open_request_ = nullptr;
@@ -54,11 +48,6 @@ void InitiatorPort::note(Payload& payload, bool responded, bool needs_end,
                       {time, &payload, needs_end});
   }
   alarm_.ring(delay);
-}
-
-Payload* InitiatorPort::response() {
-  const bool arrived = !responses_.empty() && alarm_.reached(responses_.front().time);
-  return arrived ? responses_.front().payload : nullptr;
 }
 
 void InitiatorPort::finish() {
@@ -76,7 +65,7 @@ tlm::tlm_sync_enum TargetPort::forward(Payload& payload, const tlm::tlm_phase& p
                                        const sc_core::sc_time& delay) {
   if (phase == tlm::BEGIN_REQ) {
     hold(payload);
-    requests_.push_back({sc_core::sc_time_stamp() + delay, &payload});
+    requests_.push_back({alarm_.now() + delay, &payload});
     alarm_.ring(delay);
   } else if (phase == tlm::END_RESP && &payload == open_response_) {
     end_response(delay);
@@ -84,11 +73,6 @@ tlm::tlm_sync_enum TargetPort::forward(Payload& payload, const tlm::tlm_phase& p
     return tlm::TLM_COMPLETED;
   }
   return tlm::TLM_ACCEPTED;
-}
-
-Payload* TargetPort::request() {
-  const bool arrived = !requests_.empty() && alarm_.reached(requests_.front().time);
-  return arrived ? requests_.front().payload : nullptr;
 }
 
 void TargetPort::accept() {
@@ -107,7 +91,7 @@ void TargetPort::respond(Payload& payload) {
 }
 
 void TargetPort::end_response(const sc_core::sc_time& delay) {
-  ready_at_ = sc_core::sc_time_stamp() + delay;
+  ready_at_ = alarm_.now() + delay;
   if (open_response_ != nullptr) let_go(*std::exchange(open_response_, nullptr));
 }
 

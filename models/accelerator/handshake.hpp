@@ -16,12 +16,19 @@ using Payload = tlm::tlm_generic_payload;
 class Alarm {
  public:
   /// If `time` is still to come, the alarm rings no later than that.
-  bool reached(const sc_core::sc_time& time);
+  bool reached(const sc_core::sc_time& time) {
+    if (time <= now()) return true;
+    ring(time - now());
+    return false;
+  }
+  const sc_core::sc_time& now() const { return *now_; }
   void ring(const sc_core::sc_time& delay) { event_.notify(delay); }
   const sc_core::sc_event& event() const { return event_; }
 
  private:
   sc_core::sc_event event_;
+  /// The kernel's own time, which each wake reads many times.
+  const sc_core::sc_time* now_ = &sc_core::sc_time_stamp();
 };
 
 class InitiatorPort {
@@ -37,7 +44,10 @@ class InitiatorPort {
   bool ready() { return open_request_ == nullptr && alarm_.reached(ready_at_); }
   void send(Payload& payload);
   /// The earliest response that has arrived, or null. It stays until `finish`.
-  Payload* response();
+  Payload* response() {
+    const bool arrived = !responses_.empty() && alarm_.reached(responses_.front().time);
+    return arrived ? responses_.front().payload : nullptr;
+  }
   void finish();
 
  private:
@@ -66,7 +76,10 @@ class TargetPort {
                              const sc_core::sc_time& delay);
 
   /// The request that has arrived, or null. Until `accept`, the initiator can send no other.
-  Payload* request();
+  Payload* request() {
+    const bool arrived = !requests_.empty() && alarm_.reached(requests_.front().time);
+    return arrived ? requests_.front().payload : nullptr;
+  }
   void accept();
   /// Whether the initiator has taken the last response.
   bool ready() { return open_response_ == nullptr && alarm_.reached(ready_at_); }

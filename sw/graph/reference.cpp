@@ -76,16 +76,20 @@ struct NodeEvaluator {
     clip_all(op, inputs[0], output);
   }
 
+  // Each step is a loop of its own along the channels, so that all but the power are vectorised.
   void operator()(const Lrn& op) {
-    for (std::int64_t pixel = 0; pixel < images * in.pixels(); ++pixel, input += in.channels) {
-      for (std::int32_t c = 0; c < in.channels; ++c) {
-        const std::int32_t last = std::min(c + op.size / 2, in.channels - 1);
-        float squares = 0;
-        for (std::int32_t j = std::max(c - (op.size - 1) / 2, 0); j <= last; ++j) {
-          squares += input[j] * input[j];
-        }
-        *output++ = input[c] / std::pow(op.k + op.alpha * squares, op.beta);
+    const std::int32_t channels = in.channels;
+    const std::int32_t below = std::min((op.size - 1) / 2, channels - 1);
+    const std::int32_t above = std::min(op.size / 2, channels - 1);
+    std::vector<float> squares(static_cast<std::size_t>(below + channels + above));
+    for (std::int64_t pixel = 0; pixel < images * in.pixels(); ++pixel) {
+      std::transform(input, input + channels, input, &squares[below], std::multiplies<>());
+      for (std::int32_t tap = 0; tap <= below + above; ++tap) {
+        std::transform(output, output + channels, &squares[tap], output, std::plus<>());
       }
+      for (float& sum : std::span(output, channels)) sum = std::pow(op.k + op.alpha * sum, op.beta);
+      output = std::transform(input, input + channels, output, output, std::divides<>());
+      input += channels;
     }
   }
 

@@ -1,7 +1,7 @@
 #include "scdcnn/bench/ceiling.hpp"
 
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 
 #include "scdcnn/common/hash.hpp"
 
@@ -20,6 +20,17 @@ constexpr std::size_t kRows = 4;
 // The tile's sums and operands must fit the registers.
 constexpr std::size_t kColumns = HWY_TARGET <= HWY_AVX3 ? 4 : 2;
 
+template <class Words>
+HWY_INLINE Words count_ones(Words words) {
+#if HWY_TARGET == HWY_AVX3_DL || HWY_TARGET == HWY_SCALAR
+  return hn::PopulationCount(words);
+#else
+  // Without an instruction for it, Highway would widen the bytes' counts in three steps.
+  const hn::Repartition<std::uint8_t, hn::DFromV<Words> > bytes;
+  return hn::SumsOf8(hn::PopulationCount(hn::BitCast(bytes, words)));
+#endif
+}
+
 HWY_NOINLINE std::uint64_t multiply_tile(const std::uint64_t* rows, const std::uint64_t* columns,
                                          int repeats) {
   const hn::ScalableTag<std::uint64_t> d;
@@ -34,7 +45,7 @@ HWY_NOINLINE std::uint64_t multiply_tile(const std::uint64_t* rows, const std::u
       for (std::size_t column = 0; column < kColumns; ++column) {
         const auto w = hn::Load(d, columns + (at * kColumns + column) * hn::Lanes(d));
         auto& sum = sums[row * kColumns + column];
-        sum = hn::Add(sum, hn::PopulationCount(hn::Xor(x, w)));
+        sum = hn::Add(sum, count_ones(hn::Xor(x, w)));
       }
     }
   }
@@ -50,13 +61,13 @@ void time_tiles(Ceiling& ceiling) {
   HWY_ALIGN std::uint64_t words[kDepth * (kRows + kColumns) * kLanes];
   for (std::size_t index = 0; index < std::size(words); ++index) words[index] = mix(index);
   for (int trial = 0; trial < 20; ++trial) {
-    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t start = std::clock();
     // Each result feeds the next run, so that none can be left out.
     words[0] ^= multiply_tile(words, words + kDepth * kRows * kLanes, kRepeats);
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
     ceiling.bit_macs_per_second =
         std::max(ceiling.bit_macs_per_second,
-                 64.0 * kLanes * kRows * kColumns * kDepth * kRepeats / taken.count());
+                 64.0 * kLanes * kRows * kColumns * kDepth * kRepeats / seconds);
   }
   ceiling.simd_target = hwy::TargetName(HWY_TARGET);
 }

@@ -90,6 +90,7 @@ Table option_table() {
                                       {"vcd", "--trace vcd"},
                                       {"power", "--trace power"},
                                       {"timeline", "--trace timeline"},
+                                      {"every burst in the vcd", "--trace vcd --trace-units bus"},
                                       {"bus", "--trace bus"}};
   std::vector<Choice> traces_with_data = traces;
   traces_with_data.emplace_back("a neuron", "--trace vcd --trace-neuron 1:1,1,0");
@@ -109,7 +110,6 @@ Table option_table() {
        option_row("circuits on totals, CIFAR-10 AlexNet", cifar + " --set {}",
                   {{"`sobol`", "generator=sobol"},
                    "encoding=sign-magnitude",
-                   "encoding=binary",
                    "generator=lfsr",
                    "generator_sharing=4",
                    "adder=approximate",
@@ -167,7 +167,7 @@ Table option_table() {
                   "run @cifar10_resnet20_pytorch --limit 1 --calibration-limit {}",
                   {"256", "1", "64"}),
        option_row("decoding and resizing 250 photographs",
-                  "compile %cifar10_alexnet --resize 32 --crop 32 --data {}",
+                  "compile %fashion_lenet5 --resize 28 --crop 28 --data {}",
                   {{"JPEG", "jpeg"}, {"PNG", "png"}}),
        option_row("`block`", "block {}", {"feature", "neuron", "pooling", "activation", "lrn"}),
        option_row(
