@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
-#include <limits>
 
+#include "scdcnn/common/float16.hpp"
 #include "scdcnn/data/limits.hpp"
 #include "scdcnn/data/refuse.hpp"
 
@@ -16,15 +15,7 @@ namespace {
 struct Half {
   std::uint16_t bits;
 
-  explicit operator float() const {
-    const int exponent = bits >> 10 & 31;
-    const int fraction = bits & 1023;
-    const float magnitude = exponent == 31 ? std::numeric_limits<float>::infinity()
-                            : exponent == 0
-                                ? std::ldexp(static_cast<float>(fraction), -24)
-                                : std::ldexp(static_cast<float>(fraction + 1024), exponent - 25);
-    return (bits >> 15) != 0 ? -magnitude : magnitude;
-  }
+  explicit operator float() const { return from_float16(bits); }
 };
 
 template <class T>

@@ -1,6 +1,7 @@
 #include "scdcnn/import/onnx/model.hpp"
 #include "scdcnn/graph/graph.hpp"
 
+#include <fcntl.h>
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl.h>
@@ -8,10 +9,10 @@
 #include <onnx/onnx_pb.h>
 
 #include <bit>
-#include <cmath>
 #include <cstring>
-#include <fstream>
+#include <memory>
 
+#include "scdcnn/common/float16.hpp"
 #include "scdcnn/import/file.hpp"
 #include "scdcnn/import/limits.hpp"
 #include "scdcnn/import/onnx/external_data.hpp"
@@ -49,21 +50,21 @@ bool survey_message(protobuf::io::CodedInputStream& stream, const protobuf::Desc
   return stream.ConsumedEntireMessage();
 }
 
-bool survey_file(const std::filesystem::path& file) {
-  std::ifstream bytes(file, std::ios::binary);
-  protobuf::io::IstreamInputStream buffered(&bytes);
-  protobuf::io::CodedInputStream stream(&buffered);
-  std::int64_t fields = 0;
-  return survey_message(stream, *onnx::ModelProto::descriptor(), 0, fields);
+/// Unlike a std::istream, this passes over a tensor's bytes without reading them.
+std::unique_ptr<protobuf::io::FileInputStream> open_stream(const std::filesystem::path& file) {
+  constexpr int kBlockBytes = 1 << 16;
+  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) refuse("cannot open the file: {}", std::strerror(errno));
+  auto stream = std::make_unique<protobuf::io::FileInputStream>(descriptor, kBlockBytes);
+  stream->SetCloseOnDelete(true);
+  return stream;
 }
 
-float from_float16(std::uint16_t bits) {
-  const int exponent = (bits >> 10) & 0x1f;
-  const auto fraction = static_cast<float>(bits & 0x3ff);
-  float magnitude =
-      exponent == 0 ? fraction * 0x1p-24F : std::ldexp(fraction + 1024, exponent - 25);
-  if (exponent == 0x1f) magnitude = fraction == 0 ? INFINITY : NAN;
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+bool survey_file(const std::filesystem::path& file) {
+  const auto bytes = open_stream(file);
+  protobuf::io::CodedInputStream stream(bytes.get());
+  std::int64_t fields = 0;
+  return survey_message(stream, *onnx::ModelProto::descriptor(), 0, fields);
 }
 
 float from_bfloat16(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
@@ -213,8 +214,9 @@ std::string OnnxNode::label() const {
 OnnxModel read_onnx(const std::filesystem::path& file) {
   checked_file_size(file, kMaxOnnxBytes);
   onnx::ModelProto proto;
-  std::ifstream bytes(file, std::ios::binary);
-  if (!survey_file(file) || !proto.ParseFromIstream(&bytes) || !proto.has_graph()) {
+  const auto bytes = open_stream(file);
+  if (!survey_file(file) || !proto.ParseFromZeroCopyStream(bytes.get()) || bytes->GetErrno() != 0 ||
+      !proto.has_graph()) {
     refuse("the file is truncated or is not ONNX; give an .onnx model or a .csv topology");
   }
   OnnxModel model;

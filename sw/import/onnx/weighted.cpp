@@ -47,6 +47,26 @@ Matrix read_matrix(const Call& call, const View& view, bool transposed) {
   return matrix;
 }
 
+/// Input i of each filter goes to `places[i]`.
+std::vector<float> filter_by_filter(const Matrix& matrix, const std::vector<std::int32_t>& places,
+                                    float gain) {
+  // Whichever way the matrix lies, a tile's cache lines stay until all their values are used.
+  constexpr std::int64_t kTile = 64;
+  const auto& [values, inputs, filters] = matrix;
+  std::vector<float> weights(static_cast<std::size_t>(values.size()));
+  for (std::int64_t top = 0; top < filters.size; top += kTile) {
+    for (std::int64_t left = 0; left < inputs.size; left += kTile) {
+      for (std::int64_t filter = top; filter < std::min(top + kTile, filters.size); ++filter) {
+        float* row = weights.data() + filter * inputs.size;
+        for (std::int64_t input = left; input < std::min(left + kTile, inputs.size); ++input) {
+          row[places[input]] = gain * values.real(filter * filters.stride + input * inputs.stride);
+        }
+      }
+    }
+  }
+  return weights;
+}
+
 /// Multiplies the last axis of input 0 by a matrix. That axis holds a whole image, or its channels.
 Tensor multiply_last_axis(const Call& call, bool transposed, float gain, float bias_gain) {
   const Tensor& input = call.tensor(0);
@@ -73,14 +93,7 @@ Tensor multiply_last_axis(const Call& call, bool transposed, float gain, float b
 
   std::vector<float> bias = read_bias(call, matrix.filters.size, bias_gain);
   if (wants_values(call, matrix.values)) {
-    const std::vector<std::int32_t> places = offsets(order);
-    layer.weights.resize(static_cast<std::size_t>(matrix.values.size()));
-    Walk walk({matrix.filters, matrix.inputs});
-    for (std::int64_t filter = 0; filter < matrix.filters.size; ++filter) {
-      float* weights = layer.weights.data() + filter * matrix.inputs.size;
-      for (const std::int32_t place : places)
-        weights[place] = gain * matrix.values.real(walk.next());
-    }
+    layer.weights = filter_by_filter(matrix, offsets(order), gain);
     layer.bias = std::move(bias);
   }
   return {call.emit(std::move(layer), {input.node}, result.shape), result};
