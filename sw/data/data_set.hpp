@@ -46,6 +46,10 @@ class DataSet {
   virtual Batch read(std::int64_t images) = 0;
   /// Passes over the next `images` images without decoding them.
   virtual void skip(std::int64_t images) = 0;
+  /// Of all the images; empty when the data set has none.
+  virtual const std::vector<std::int32_t>& labels() const = 0;
+  /// The image's own file; empty if the images have none.
+  virtual std::filesystem::path file_of(std::int64_t /*image*/) const { return {}; }
 };
 
 /// What the network asks of its data.

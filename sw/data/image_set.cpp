@@ -31,13 +31,17 @@ class ImageSet final : public IndexedSet {
         names_(std::move(index.names)),
         request_(request) {}
 
+  std::filesystem::path file_of(std::int64_t image) const override {
+    return folder_ / names_[static_cast<std::size_t>(image)];
+  }
+
  private:
   void load(std::int64_t first, std::span<const std::span<float>> images) override {
     // Faults are collected, so that the one reported does not depend on the threads' timing.
     std::vector<std::exception_ptr> faults(images.size());
     parallel_for(std::ssize(images), [&](std::int64_t i) {
       try {
-        load_image_file(folder_ / names_[first + i], request_, images[i]);
+        load_image_file(file_of(first + i), request_, images[i]);
       } catch (const InputError&) {
         faults[i] = std::current_exception();
       }

@@ -18,6 +18,7 @@ class IndexedSet : public DataSet {
   std::string source() const final { return source_; }
   Batch read(std::int64_t images) final;
   void skip(std::int64_t images) final;
+  const std::vector<std::int32_t>& labels() const final { return labels_; }
 
  protected:
   /// `labels` is empty, or has `size` entries.

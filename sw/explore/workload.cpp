@@ -1,5 +1,7 @@
 #include "scdcnn/explore/workload.hpp"
 
+#include <functional>
+
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/common/parallel.hpp"
 #include "scdcnn/explore/digest.hpp"
@@ -18,6 +20,33 @@ std::string digest_files(const std::vector<std::filesystem::path>& files) {
   return digest.text();
 }
 
+void read_each(data::DataSet& images, const graph::Graph& graph, const run::Slice& chosen,
+               const std::function<void(const data::Batch&)>& take) {
+  constexpr std::int64_t kImagesAtOnce = 64;
+  images.skip(chosen.begin);
+  for (std::int64_t first = chosen.begin; first < chosen.end; first += kImagesAtOnce) {
+    take(run::read_images(images, graph, std::min(kImagesAtOnce, chosen.end - first)));
+  }
+}
+
+/// Every shard takes the digest of the whole run, and decoding it would outlast the shard's work.
+void add_image_files(Digest& digest, const data::DataSet& images, const run::Slice& chosen,
+                     const data::Preprocessing& preprocessing) {
+  const auto& [range, bgr, mean, deviation, resize, crop] = preprocessing;
+  digest.add(std::vector{range}).add(mean).add(deviation);
+  digest.add(std::vector{bgr ? 1 : 0, resize.value_or(0), crop.value_or(0)});
+  for (std::int64_t image = chosen.begin; image < chosen.end; ++image) {
+    digest.add_file(images.file_of(image)).add(images.labelled() ? images.labels()[image] : -1);
+  }
+}
+
+/// Their digest would not find a damaged one.
+void decode_image_files(const graph::Graph& graph, const run::Request& request) {
+  const auto images = run::open_images(graph, request);
+  if (images->file_of(0).empty()) return;
+  read_each(*images, graph, run::chosen_images(*images, request), [](const data::Batch&) {});
+}
+
 }  // namespace
 
 std::string digest_network(const std::filesystem::path& file) {
@@ -25,16 +54,16 @@ std::string digest_network(const std::filesystem::path& file) {
 }
 
 std::string digest_images(const graph::Graph& graph, const run::Request& request) {
-  constexpr std::int64_t kImagesAtOnce = 64;
   Digest digest;
   const auto images = run::open_images(graph, request);
   const run::Slice chosen = run::chosen_images(*images, request);
-  images->skip(chosen.begin);
-  for (std::int64_t first = chosen.begin; first < chosen.end; first += kImagesAtOnce) {
-    const data::Batch batch =
-        run::read_images(*images, graph, std::min(kImagesAtOnce, chosen.end - first));
-    digest.add(first).add(batch.pixels).add(batch.labels);
+  if (images->file_of(0).empty()) {
+    read_each(*images, graph, chosen,
+              [&](const data::Batch& batch) { digest.add(batch.pixels).add(batch.labels); });
+  } else {
+    add_image_files(digest, *images, chosen, request.preprocessing);
   }
+  digest.add(chosen.begin);
   run::CalibrationImages calibration(graph, request);
   for (std::int64_t index = 0; index < calibration.count(); ++index) digest.add(calibration.next());
   return std::string(images->labelled() ? kLabelled : "") + digest.text();
@@ -49,7 +78,10 @@ Workload::Workload(run::Request request) : request_(std::move(request)) {
     throw InputError(request_.model.string() + " changed while it was read; start again");
   }
   if (!request_.timing_only) {
-    images_digest_ = in_worker([this] { return digest_images(graph_, request_); });
+    images_digest_ = in_worker([this] {
+      decode_image_files(graph_, request_);
+      return digest_images(graph_, request_);
+    });
     labelled_ = images_digest_.starts_with(kLabelled);
   }
   Digest digest;

@@ -10,8 +10,8 @@ namespace scdcnn::explore {
 
 /// Of the file and its external data.
 std::string digest_network(const std::filesystem::path& file);
-/// Of the chosen images, their labels and the calibration images. Hashing what the readers give
-/// covers every format, every file that a list names, and the preprocessing.
+/// Of the chosen images, their labels, the preprocessing and the calibration images. JPEG and PNG
+/// files count by their bytes, and other images as the network gets them.
 std::string digest_images(const graph::Graph& graph, const run::Request& request);
 
 class Workload {
@@ -27,7 +27,7 @@ class Workload {
   /// Whether its points will have an accuracy.
   bool labelled() const { return labelled_; }
   /// Of all that a result depends on but the configuration: the program, the network's files, the
-  /// seed, and the images and labels as the network gets them. No path is part of it.
+  /// seed, and the images and labels. No path is part of it.
   const std::string& digest() const { return digest_; }
   /// Reads the images again, and throws InputError if they have changed.
   void check_images(const graph::Graph& graph) const;
