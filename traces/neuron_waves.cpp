@@ -166,7 +166,6 @@ class Recorder : public TileWatcher {
     return keep;
   }
 
-  /// With several groups, a clock comes once for each, and the last one has all the counts.
   void record(Wave wire, std::int32_t time, std::int32_t value) {
     const auto [place, added] = places_.try_emplace(wire.scope + '.' + wire.name, waves_.size());
     wire.first_clock = time;

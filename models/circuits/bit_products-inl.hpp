@@ -37,6 +37,8 @@ struct BitProducts {
   std::int32_t words;
   const std::uint32_t* either;
 
+  /// 1 if all filters take the same inputs. Else each has a row of its own.
+  std::int64_t rows_per_pixel;
   std::int32_t pixels;
   std::int32_t filters;
   /// By filter: the count if no streams differ or, for kSignedAnd, if none coincide.
@@ -48,7 +50,7 @@ struct BitProducts {
 };
 
 /// All pixels, for `kVectors` vectors of filters.
-template <Product kProduct, int kVectors>
+template <Product kProduct, int kVectors, bool kOwnInputs = false>
 class Strip {
  public:
   static HWY_NOINLINE void multiply(BitProducts all, std::int32_t first_filter) {
@@ -140,13 +142,20 @@ class Strip {
     hn::Vec<D> bases_[kStores];
   };
 
+  /// `at` is the tile's first row in some word.
+  HWY_INLINE V of_inputs(const std::uint32_t* words, std::int64_t at, int pixel) const {
+    static_assert(!kOwnInputs || kVectors == 1);
+    if constexpr (kOwnInputs) return hn::LoadU(Words(), words + at + pixel * all_.rows_per_pixel);
+    return hn::Set(Words(), words[at + pixel]);
+  }
+
   /// Where the streams differ; for kSignedAnd, where both are 1.
-  HWY_INLINE V combine(std::int64_t input, std::int64_t weight) const {
-    const V x = hn::Set(Words(), all_.inputs.streams[input]);
+  HWY_INLINE V combine(std::int64_t input, int pixel, std::int64_t weight) const {
+    const V x = of_inputs(all_.inputs.streams, input, pixel);
     const V w = hn::Load(Words(), all_.weights.streams + weight);
     if constexpr (kProduct == Product::kXnor) return hn::Xor(x, w);
     if constexpr (kProduct == Product::kSignedAnd) return hn::And(x, w);
-    return hn::Xor(x, hn::AndNot(hn::Set(Words(), all_.inputs.marks[input]), w));
+    return hn::Xor(x, hn::AndNot(of_inputs(all_.inputs.marks, input, pixel), w));
   }
 
   template <class Count>
@@ -158,13 +167,13 @@ class Strip {
     for (std::int32_t first_pixel = 0; first_pixel < all_.pixels; first_pixel += kPixels) {
       V sums[kPixels * kVectors];
       for_each_sum(sums, [](V& sum, int, int) HWY_ATTR { sum = hn::Zero(Words()); });
-      std::int64_t input = first_pixel;
+      std::int64_t input = kOwnInputs ? first_pixel * all_.rows_per_pixel + first_ : first_pixel;
       std::int64_t weight = first_;
       // An OR of two products is 0 where both differ, and an AND is 0 where either does.
       const auto add_pairs = [&](auto both) HWY_ATTR {
         for_each_sum(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
-          const V a = combine(input + pixel, weight + filter);
-          const V b = combine(input + input_rows + pixel, weight + weight_rows + filter);
+          const V a = combine(input, pixel, weight + filter);
+          const V b = combine(input + input_rows, pixel, weight + weight_rows + filter);
           sum = in_register(hn::Add(sum, hn::PopulationCount(both ? hn::And(a, b) : hn::Or(a, b))));
         });
         input += 2 * input_rows;
@@ -180,7 +189,7 @@ class Strip {
       for (; kProduct != Product::kSignedAnd && word < folded_end; ++word) {
         const V either = hn::Set(Words(), all_.either[word]);
         for_each_sum(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
-          const V own = combine(input + pixel, weight + filter);
+          const V own = combine(input, pixel, weight + filter);
           const V partner = hn::RotateRight<kWordLanes / 2>(own);
           sum = hn::Add(sum, hn::PopulationCount(majority(own, partner, either)));
         });
@@ -189,10 +198,10 @@ class Strip {
       }
       for (; word < words; ++word) {
         for_each_sum(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
-          const V bits = combine(input + pixel, weight + filter);
+          const V bits = combine(input, pixel, weight + filter);
           sum = hn::Add(sum, hn::PopulationCount(bits));
           if constexpr (kProduct == Product::kSignedAnd) {
-            const V negative = hn::Xor(hn::Set(Words(), all_.inputs.marks[input + pixel]),
+            const V negative = hn::Xor(of_inputs(all_.inputs.marks, input, pixel),
                                        hn::Load(Words(), all_.weights.marks + weight + filter));
             sum = hn::Sub(sum, hn::ShiftLeft<1>(hn::PopulationCount(hn::And(bits, negative))));
           }
@@ -210,6 +219,12 @@ class Strip {
 
 template <Product kProduct>
 void multiply_bits(const BitProducts& all) {
+  if (all.rows_per_pixel > 1) {
+    for (std::int32_t filter = 0; filter < all.filters; filter += kVectorWords) {
+      Strip<kProduct, 1, true>::multiply(all, filter);
+    }
+    return;
+  }
   constexpr std::int32_t kMost = BitProducts::kTileVectors;
   for (std::int32_t filter = 0; filter < all.filters; filter += kMost * kVectorWords) {
     switch (std::min(ceil_div(all.filters - filter, kVectorWords), kMost)) {

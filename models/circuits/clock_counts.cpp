@@ -1,5 +1,6 @@
 #include "scdcnn/circuits/clock_counts.hpp"
 
+#include <deque>
 #include <vector>
 
 #undef HWY_TARGET_INCLUDE
@@ -14,31 +15,38 @@
 HWY_BEFORE_NAMESPACE();
 namespace scdcnn::HWY_NAMESPACE {
 
-class ArrayKernel final : public StreamCircuit {
+/// Filters of one group share each patch. If they are of several, each has patches of its own.
+class ArrayKernel {
  public:
-  ArrayKernel(const Neurons& neurons, std::int32_t group, const ChannelRegisters* channels,
+  ArrayKernel(const Neurons& neurons, const Range& filters, const ChannelRegisters* channels,
               Signals& counts)
       : format_(neurons.lanes.format()),
         product_(neurons.lanes.product()),
         fan_in_(neurons.lanes.fan_in()),
         arrangement_(fan_in_, format_.adder == Adder::kApproximate),
         pixels_(static_cast<std::int32_t>(counts.box().pixels())),
-        filters_(neurons.channels_of(group, counts.box().channels)),
+        filters_(filters),
+        rows_per_pixel_(neurons.groups(filters).size() > 1 ? round_up(filters.size(), kVectorWords)
+                                                           : 1),
         inputs_(neurons.lanes, Role::kInput, arrangement_,
-                round_up(pixels_, BitProducts::kTilePixels)),
+                round_up(pixels_, BitProducts::kTilePixels) * rows_per_pixel_),
         weights_(neurons.lanes, Role::kWeight, arrangement_, filters_.size()),
         selector_(format_.seed),
         counts_(counts),
         offsets_(static_cast<std::size_t>(weights_.rows())),
         bases_(offsets_.size()) {
-    constexpr std::int32_t kRun = 16;
+    constexpr std::int32_t kRun = 64;
     std::vector<Level> patches(static_cast<std::size_t>(std::int64_t{kRun} * fan_in_));
-    for (std::int32_t pixel = 0; pixel < pixels_; ++pixel) {
-      if (pixel % kRun == 0) {
-        neurons.gather_patches(counts.box(), pixel, std::min(kRun, pixels_ - pixel), group,
-                               patches.data());
+    for (std::int32_t first = 0; first < pixels_; first += kRun) {
+      const std::int32_t count = std::min(kRun, pixels_ - first);
+      for (std::int32_t row = 0; row < std::min(rows_per_pixel_, filters.size()); ++row) {
+        neurons.gather_patches(counts.box(), first, count,
+                               (filters.begin + row) / neurons.group_filters, patches.data());
+        for (std::int32_t pixel = 0; pixel < count; ++pixel) {
+          inputs_.load((first + pixel) * rows_per_pixel_ + row,
+                       &patches[std::int64_t{pixel} * fan_in_]);
+        }
       }
-      inputs_.load(pixel, patches.data() + std::int64_t{pixel % kRun} * fan_in_);
     }
     for (std::int32_t filter = 0; filter < filters_.size(); ++filter) {
       weights_.load(filter, neurons.filter(filters_.begin + filter));
@@ -46,11 +54,6 @@ class ArrayKernel final : public StreamCircuit {
     }
   }
 
-  void run(const Range& clocks) override {
-    for (std::int32_t time = clocks.begin; time < clocks.end; ++time) clock(time);
-  }
-
- private:
   void clock(std::int32_t time) {
     const bool mux = format_.adder == Adder::kMux;
     const std::int32_t all_agree = product_ == Product::kSignedAnd ? 0 : (mux ? 1 : fan_in_);
@@ -69,6 +72,7 @@ class ArrayKernel final : public StreamCircuit {
                           .folded_end = static_cast<std::int32_t>(arrangement_.either.size()),
                           .words = arrangement_.words(),
                           .either = arrangement_.either.data(),
+                          .rows_per_pixel = rows_per_pixel_,
                           .pixels = pixels_,
                           .filters = filters_.size(),
                           .bases = bases,
@@ -81,6 +85,7 @@ class ArrayKernel final : public StreamCircuit {
                         : multiply_bits<Product::kXnor>(all);
   }
 
+ private:
   /// The MUX, as a single word in which every lane but one is gated and silent.
   BitProducts select_lane(BitProducts all) {
     selector_.step();
@@ -105,6 +110,7 @@ class ArrayKernel final : public StreamCircuit {
   Arrangement arrangement_;
   std::int32_t pixels_;
   Range filters_;
+  std::int32_t rows_per_pixel_;
   Comparators inputs_;
   Comparators weights_;
   Selector selector_;
@@ -114,9 +120,34 @@ class ArrayKernel final : public StreamCircuit {
   std::vector<std::uint32_t> selected_;
 };
 
-std::unique_ptr<StreamCircuit> new_array(const Neurons& neurons, std::int32_t group,
-                                         const ChannelRegisters* channels, Signals& counts) {
-  return std::make_unique<ArrayKernel>(neurons, group, channels, counts);
+class Array final : public StreamCircuit {
+ public:
+  Array(const Neurons& neurons, const ChannelRegisters* channels, Signals& counts) {
+    const Range& all = counts.box().channels;
+    const Range groups = neurons.groups(all);
+    // A kernel for each depthwise filter would leave its vectors nearly empty.
+    if (groups.size() >= 4 && neurons.group_filters <= 2 && neurons.lanes.fan_in() <= 128) {
+      kernels_.emplace_back(neurons, all, channels, counts);
+      return;
+    }
+    for (std::int32_t group = groups.begin; group < groups.end; ++group) {
+      kernels_.emplace_back(neurons, neurons.channels_of(group, all), channels, counts);
+    }
+  }
+
+  void run(const Range& clocks) override {
+    for (ArrayKernel& kernel : kernels_) {
+      for (std::int32_t time = clocks.begin; time < clocks.end; ++time) kernel.clock(time);
+    }
+  }
+
+ private:
+  std::deque<ArrayKernel> kernels_;
+};
+
+std::unique_ptr<StreamCircuit> new_array(const Neurons& neurons, const ChannelRegisters* channels,
+                                         Signals& counts) {
+  return std::make_unique<Array>(neurons, channels, counts);
 }
 
 }  // namespace scdcnn::HWY_NAMESPACE
@@ -127,9 +158,9 @@ namespace scdcnn {
 
 HWY_EXPORT(new_array);
 
-std::unique_ptr<StreamCircuit> make_array(const Neurons& neurons, std::int32_t group,
-                                          const ChannelRegisters* channels, Signals& counts) {
-  return HWY_DYNAMIC_DISPATCH(new_array)(neurons, group, channels, counts);
+std::unique_ptr<StreamCircuit> make_array(const Neurons& neurons, const ChannelRegisters* channels,
+                                          Signals& counts) {
+  return HWY_DYNAMIC_DISPATCH(new_array)(neurons, channels, counts);
 }
 
 }  // namespace scdcnn

@@ -9,14 +9,14 @@
 
 namespace scdcnn {
 
-/// Writes one group's part of `counts`: each neuron's sum of products on that clock, as the
+/// Writes `counts`: each neuron's sum of products on that clock, as the
 /// format's adder finds it, plus its share of the channel's offset. `channels` starts at the box of
 /// `counts`.
 ///
 /// The approximate counter takes lanes in fours. The first two pass through an OR and the other two
 /// through an AND, and each result counts twice. Up to three lanes left over are counted exactly.
 /// The MUX passes on the product of one lane.
-std::unique_ptr<StreamCircuit> make_array(const Neurons& neurons, std::int32_t group,
-                                          const ChannelRegisters* channels, Signals& counts);
+std::unique_ptr<StreamCircuit> make_array(const Neurons& neurons, const ChannelRegisters* channels,
+                                          Signals& counts);
 
 }  // namespace scdcnn

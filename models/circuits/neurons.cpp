@@ -1,7 +1,6 @@
 #include "scdcnn/circuits/neurons.hpp"
 
 #include <cstring>
-
 #include <vector>
 
 #include "scdcnn/circuits/binary_totals.hpp"
@@ -22,10 +21,13 @@ Level* copy_run(const Level* from, std::int32_t count, Level* to) {
   return to + count;
 }
 
-Pixel next_pixel(const Box& box, const Pixel& pixel) {
-  if (pixel.column + 1 < box.columns.end) return {pixel.image, pixel.row, pixel.column + 1};
-  if (pixel.row + 1 < box.rows.end) return {pixel.image, pixel.row + 1, box.columns.begin};
-  return {pixel.image + 1, box.rows.begin, box.columns.begin};
+/// The outputs whose whole window lies within `inputs`.
+Range unpadded(const Slide& slide, const Range& outputs, const Range& inputs) {
+  Range inner = outputs;
+  while (inner.size() > 0 && slide.source(inner.begin, 0) < inputs.begin) ++inner.begin;
+  while (inner.size() > 0 && slide.source(inner.end - 1, slide.kernel - 1) >= inputs.end)
+    --inner.end;
+  return inner;
 }
 
 }  // namespace
@@ -51,25 +53,39 @@ void Neurons::gather_patches(const Box& pixels, std::int64_t first, std::int64_t
     }
   }
 
-  for (Pixel pixel = pixels.pixel(first); count > 0; --count, pixel = next_pixel(pixels, pixel)) {
-    if (stored.contains(tap_of(pixel, 0, 0)) &&
-        stored.contains(tap_of(pixel, window.rows.kernel - 1, window.columns.kernel - 1))) {
+  const Range inner_rows = unpadded(window.rows, pixels.rows, stored.rows);
+  const Range inner_columns = unpadded(window.columns, pixels.columns, stored.columns);
+  const std::int64_t step = std::int64_t{window.columns.stride} * stored.channels.size();
+  for (const std::int64_t end = first + count; first < end;) {
+    const Pixel pixel = pixels.pixel(first);
+    if (inner_rows.contains(pixel.row) && inner_columns.contains(pixel.column)) {
       const Level* const corner = inputs.at(tap_of(pixel, 0, 0));
-      if (run == 1) {
-        for (const std::int64_t start : runs) *patches++ = corner[start];
-      } else {
-        for (const std::int64_t start : runs) patches = copy_run(corner + start, run, patches);
+      const std::int64_t line =
+          std::min<std::int64_t>(inner_columns.end - pixel.column, end - first);
+      for (std::int64_t at = 0; at < line * step; at += step) {
+        if (run == 1) {
+          for (const std::int64_t start : runs) *patches++ = corner[at + start];
+        } else {
+          for (const std::int64_t start : runs)
+            patches = copy_run(corner + at + start, run, patches);
+        }
       }
+      first += line;
       continue;
     }
     for (std::int32_t row = 0; row < window.rows.kernel; ++row) {
       for (std::int32_t column = 0; column < window.columns.kernel; ++column) {
         const Pixel tap = tap_of(pixel, row, column);
-        patches = stored.contains(tap)
-                      ? copy_run(inputs.at(tap) + first_channel, group_inputs, patches)
-                      : std::fill_n(patches, group_inputs, zero);
+        if (group_inputs == 1) {
+          *patches++ = stored.contains(tap) ? inputs.at(tap)[first_channel] : zero;
+        } else {
+          patches = stored.contains(tap)
+                        ? copy_run(inputs.at(tap) + first_channel, group_inputs, patches)
+                        : std::fill_n(patches, group_inputs, zero);
+        }
       }
     }
+    ++first;
   }
 }
 

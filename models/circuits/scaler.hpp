@@ -6,12 +6,21 @@
 
 #include "scdcnn/circuits/cells.hpp"
 #include "scdcnn/circuits/stream_format.hpp"
+#include "scdcnn/circuits/values.hpp"
 
 namespace scdcnn {
 
 inline constexpr int kMultiplierBits = 16;
 /// A neuron's total, which is at most its fan-in times the stream length, fits this many bits.
 inline constexpr int kTotalBits = 29;
+
+/// bias + total * multiplier / 2^shift
+constexpr std::int32_t scale_total(std::int64_t total, std::int64_t multiplier, std::int64_t shift,
+                                   std::int64_t bias) {
+  const std::int64_t by = shift & 63;
+  // One bit more is kept, to round with.
+  return saturate((((2 * total * multiplier >> by) + 1) >> 1) + bias);
+}
 
 struct ChannelRegisters {
   /// Added to the neuron's counts, spread evenly over the stream.
@@ -24,13 +33,14 @@ struct ChannelRegisters {
   std::int16_t multiplier = 1;
   std::uint16_t shift = 0;
 
-  /// bias + total * multiplier / 2^shift
   constexpr std::int32_t scale(std::int64_t total) const {
-    const int by = shift % 64;
-    const auto half = static_cast<std::int64_t>((std::uint64_t{1} << by) >> 1);
-    return saturate(((total * multiplier + half) >> by) + bias);
+    return scale_total(total, multiplier, shift, bias);
   }
 };
+
+/// The registers start at the box's first channel.
+Values with_offsets(Values totals, const ChannelRegisters* registers);
+Values scaled(Values totals, const ChannelRegisters* registers);
 
 inline constexpr Cells kScalerCells = cells::multiplier(kTotalBits, kMultiplierBits) +
                                       cells::muxes(6 * kValueBits) + cells::adder(32 + kTotalBits) +

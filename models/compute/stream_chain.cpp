@@ -72,8 +72,7 @@ class Chain {
     const Tile part = tile_making(command, stages.end, block);
     if (streams == nullptr) {
       Signals& source = signals_.emplace_back(part.source(), work.source_kind, burst);
-      for (auto& made : work.make_source(registers_of(source), source))
-        add(std::move(made), 0, source);
+      add(work.make_source(registers_of(source), source), 0, source);
     }
     for (std::int32_t index = stages.begin; index < stages.end; ++index) {
       const Stage& stage = command.stages[index];

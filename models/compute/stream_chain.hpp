@@ -4,7 +4,6 @@
 #include <functional>
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "scdcnn/circuits/signals.hpp"
 #include "scdcnn/compute/tile_watcher.hpp"
@@ -12,9 +11,9 @@
 
 namespace scdcnn {
 
-using Circuits = std::vector<std::unique_ptr<StreamCircuit>>;
-/// Makes the circuits that fill the signals. The registers start at the signals' first channel.
-using SourceMaker = std::function<Circuits(const ChannelRegisters*, Signals&)>;
+/// Makes the circuit that fills the signals. The registers start at the signals' first channel.
+using SourceMaker =
+    std::function<std::unique_ptr<StreamCircuit>(const ChannelRegisters*, Signals&)>;
 
 /// `channels` are those of the tile's source. The work is split into blocks that suit the cache and
 /// the threads, which changes no bit.

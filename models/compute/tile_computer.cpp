@@ -17,25 +17,6 @@ BoxArray<Level> input_levels(const TensorView& input, const Box& box, const Leve
   return levels;
 }
 
-template <class Change>
-Values for_each_channel(Values values, const ChannelRegisters* registers, Change change) {
-  const std::int32_t channels = values.box().channels.size();
-  for_each_pixel_run(values.box(), [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t pixel = begin; pixel < end; ++pixel) {
-      std::int32_t* row = values.at(pixel);
-      for (std::int32_t c = 0; c < channels; ++c) row[c] = change(registers[c], row[c]);
-    }
-  });
-  return values;
-}
-
-Values with_offsets(Values totals, const TileData& data) {
-  return for_each_channel(std::move(totals), data.channels.data(),
-                          [](const ChannelRegisters& channel, std::int64_t total) {
-                            return static_cast<std::int32_t>(total + channel.offset);
-                          });
-}
-
 }  // namespace
 
 TileComputer::TileComputer(const Command& command, TileWatcher* watcher)
@@ -48,15 +29,14 @@ TileComputer::TileComputer(const Command& command, TileWatcher* watcher)
 Values TileComputer::totals(const Tile& tile, const TileData& data,
                             const std::function<void(const Neurons&)>& inspect) {
   if (command_.convolves()) return convolve(tile, data, inspect);
-  if (command_.stream_stages() == 0) return with_offsets(read_operands(command_, tile, data), data);
+  if (command_.stream_stages() == 0)
+    return with_offsets(read_operands(command_, tile, data), data.channels.data());
   const BoxArray<Level> levels =
       input_levels(data.input, tile.input, LevelScale({.length = command_.format.length}, true));
   return run_stream_chain(
       command_, tile, data.channels,
       [&](const ChannelRegisters* channels, Signals& streams) {
-        Circuits sources;
-        sources.push_back(make_generators(command_.format, levels, channels, streams));
-        return sources;
+        return make_generators(command_.format, levels, channels, streams);
       },
       watcher_);
 }
@@ -76,17 +56,12 @@ Values TileComputer::convolve(const Tile& tile, const TileData& data,
   if (inspect) inspect(neurons);
   const bool needs_clocks = command_.stream_stages() > 0 || watcher_ != nullptr;
   if (command_.format.binary() || (has_totals_kernel(command_.format) && !needs_clocks)) {
-    return with_offsets(neuron_totals(neurons), data);
+    return with_offsets(neuron_totals(neurons), data.channels.data());
   }
   return run_stream_chain(
       command_, tile, data.channels,
       [&](const ChannelRegisters* channels, Signals& counts) {
-        Circuits sources;
-        const Range groups = neurons.groups(counts.box().channels);
-        for (std::int32_t group = groups.begin; group < groups.end; ++group) {
-          sources.push_back(make_array(neurons, group, channels, counts));
-        }
-        return sources;
+        return make_array(neurons, channels, counts);
       },
       watcher_);
 }
@@ -107,9 +82,7 @@ const Level* TileComputer::weight_levels(const Tile& tile, const TileData& data)
 
 Values TileComputer::finish(const Tile& tile, const TileData& data, Values totals) const {
   const std::int32_t skipped = totals.box().channels.begin - tile.source().channels.begin;
-  Values values = for_each_channel(
-      std::move(totals), &data.channels[skipped],
-      [](const ChannelRegisters& channel, std::int32_t total) { return channel.scale(total); });
+  Values values = scaled(std::move(totals), &data.channels[skipped]);
   for (std::int32_t index = command_.stream_stages(); index < command_.stage_count; ++index) {
     if (watcher_ != nullptr) watcher_->made(index, values);
     values = run_binary_stage(command_.stages[index], command_.format, data.table,

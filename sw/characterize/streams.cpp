@@ -122,7 +122,7 @@ std::vector<Row> Neighbours::counts(std::int32_t offset) const {
                         levels, 0,  filter.data(),  Box::whole({1, taps, 1}, 1)};
   const ChannelRegisters registers{.offset = offset};
   Signals signals(neurons.box, Signals::Kind::kCounts, format.length);
-  make_array(neurons, 0, &registers, signals)->run({0, format.length});
+  make_array(neurons, &registers, signals)->run({0, format.length});
   return rows_of(signals, format.length);
 }
 

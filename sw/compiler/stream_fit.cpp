@@ -168,9 +168,11 @@ class StreamFit {
 
     const std::size_t channels = scales_.size();
     std::vector<float> numbers(static_cast<std::size_t>(found.box().size()));
-    for (std::size_t at = 0; at < numbers.size(); ++at) {
-      const ChannelScale& scale = scales_[at % channels];
-      numbers[at] = static_cast<float>(scale.bias + scale.gain * found.at(0)[at]);
+    for (std::size_t first = 0; first < numbers.size(); first += channels) {
+      for (std::size_t c = 0; c < channels; ++c) {
+        numbers[first + c] =
+            static_cast<float>(scales_[c].bias + scales_[c].gain * found.at(0)[first + c]);
+      }
     }
     // A stream stage needs the gain's sign, and a channel that is all noise has no slope.
     constexpr double kLeastSlope = 0.25;

@@ -6,7 +6,15 @@ namespace {
 
 testing::AssertionResult array_equals_oracle(const Layer& layer, const Box& box) {
   const Streams expected = array_counts(layer);
-  return on_every_target([&] { return matches(run_array(layer, box), expected); });
+  const bool small = std::ranges::all_of(expected.data, [](const Stream& counts) {
+    return std::ranges::all_of(counts,
+                               [](int count) { return std::abs(count) <= kMostShortCount; });
+  });
+  return on_every_target([&] {
+    const auto wide = matches(run_array(layer, box), expected);
+    if (!wide || !small) return wide;
+    return matches(run_array(layer, box, Signals::Kind::kShortCounts), expected);
+  });
 }
 
 testing::AssertionResult totals_equal_oracle(Layer layer, const Box& box) {
@@ -71,6 +79,26 @@ TEST_P(EachMultiplier, CountsOfRandomConvolutionsEqualTheOracle) {
       const Layer layer = convolution(dice, format);
       ASSERT_TRUE(array_equals_oracle(layer, dice.part_of(layer.box_before(0))))
           << "adder " << static_cast<int>(adder) << ", trial " << trial;
+    }
+  }
+}
+
+TEST_P(EachMultiplier, CountsOfDepthwiseConvolutionsEqualTheOracle) {
+  for (const Adder adder : adders()) {
+    for (const int groups : {4, 17, 35}) {
+      Dice dice = dice_for(static_cast<int>(adder), groups);
+      StreamFormat format = format_for(dice, 16);
+      format.adder = adder;
+      Command command = random_source(dice, Opcode::kConvolve, format);
+      command.input.format = {.bits = 10, .is_signed = GetParam().signed_input ? 1 : 0};
+      command.groups = groups;
+      command.input.shape.channels = groups * dice.one_of({1, 5});
+      command.shape.channels = groups * dice.between(1, 2);
+      command.output.shape = command.shape;
+      const Layer layer = with_random_data(dice, command, 1);
+      Box box = layer.box_before(0);
+      box.channels.begin = groups % 2;
+      ASSERT_TRUE(array_equals_oracle(layer, box)) << groups << " groups";
     }
   }
 }

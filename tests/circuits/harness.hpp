@@ -94,18 +94,13 @@ auto with_neurons(const Layer& layer, const Box& box, Use use) {
                      static_cast<Level>(layer.input_level({.row = -1})), weights.data(), box});
 }
 
-inline Streams run_array(const Layer& layer, const Box& box) {
+inline Streams run_array(const Layer& layer, const Box& box,
+                         Signals::Kind kind = Signals::Kind::kCounts) {
   return with_neurons(layer, box, [&](const Neurons& neurons) {
-    Signals counts(box, Signals::Kind::kCounts, layer.command.format.length);
-    std::vector<std::unique_ptr<StreamCircuit>> arrays;
-    const Range groups = neurons.groups(box.channels);
-    // Backwards, so that a group which writes past its last channel spoils the next one's.
-    for (int group = groups.end - 1; group >= groups.begin; --group) {
-      arrays.push_back(make_array(neurons, group, &layer.channels[box.channels.begin], counts));
-    }
-    return record(counts, layer.command.format.length, [&](const Range& clocks) {
-      for (const auto& array : arrays) array->run(clocks);
-    });
+    Signals counts(box, kind, layer.command.format.length);
+    const auto array = make_array(neurons, &layer.channels[box.channels.begin], counts);
+    return record(counts, layer.command.format.length,
+                  [&](const Range& clocks) { array->run(clocks); });
   });
 }
 
