@@ -65,7 +65,7 @@ if(NOT SCDCNN_SANITIZE)
   add_dependencies(test_rtl scdcnn)
 
   scdcnn_part(bench PUBLIC scdcnn::support scdcnn::highway Boost::json fmt::fmt
-    PRIVATE PkgConfig::Spng)
+    PRIVATE scdcnn::onnx_builder PkgConfig::Spng)
   set_target_properties(scdcnn_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   # Highway includes this file once for each SIMD target.
   set_source_files_properties(bench/ceiling.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON

@@ -1,7 +1,8 @@
 // Times whole scdcnn processes beside the machine's popcount ceiling, and prints Markdown.
 //   bench [wide] [cpu] [TEXT...]
 // "wide" gives networks and options in place of the targets. "cpu" counts processor time, which a
-// busy machine disturbs less. Other arguments pick the rows whose first cell holds them all.
+// busy machine disturbs less, but which shows no gain from threads. Other arguments pick the rows
+// whose first cell holds them all.
 #include <fmt/format.h>
 
 #include <algorithm>

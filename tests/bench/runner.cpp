@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "scdcnn/common/hash.hpp"
+#include "scdcnn/onnx_builder/onnx_builder.hpp"
 #include "scdcnn/support/process.hpp"
 #include "scdcnn/support/trained.hpp"
 
@@ -29,12 +30,23 @@ double seconds_now(bool cpu_time) {
          1e-6 * static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }
 
+/// As large as AlexNet's first dense layer: 151 MB.
+fs::path large_network(const test::ScratchFolder& scratch) {
+  fs::path file = scratch.path() / "large.onnx";
+  if (fs::exists(file)) return file;
+  test::OnnxBuilder model({1, 9216});
+  model.then("MatMul", {model.random({9216, 4096})});
+  return scratch.write(file.filename(), model.bytes());
+}
+
 /// The file comes first.
 Words network_words(const std::string& network, const test::ScratchFolder& scratch) {
   if (network == "fashion_lenet5") {
     return {test::source_folder() / "configs/networks/fashion_lenet5.onnx", "--data",
             test::data_for(network, scratch)};
   }
+  if (network == "large")
+    return {large_network(scratch), "--data", test::data_for("fashion", scratch), "--resize", "96"};
   if (test::shared_folder().empty()) throw Missing("needs SCDCNN_SHARED_DIR");
   const fs::path shapes = test::shared_folder() / "networks/shapes";
   if (network.ends_with(".csv")) return {shapes / network};

@@ -16,11 +16,11 @@ Row network_row(const std::string& work, const std::string& command, const Ceili
 }
 
 Row avx2_row(const std::string& work, const std::string& command) {
-  return {work + ", AVX2 alone, of its own ceiling", [=](Runner& runner) {
+  return {work + ", AVX2 alone", [=](Runner& runner) {
             const Ceiling ceiling = measure_avx2_ceiling();
             if (ceiling.simd_target != "AVX2") throw Missing("needs AVX2");
             return network_row("", "SCDCNN_SIMD=AVX2 " + command, ceiling).measure(runner) +
-                   fmt::format(" of {:.0f} G", ceiling.bit_macs_per_second / 1e9);
+                   fmt::format(" of its own, {:.0f} G", ceiling.bit_macs_per_second / 1e9);
           }};
 }
 
@@ -36,28 +36,31 @@ struct Choice {
 /// Each choice takes the place of the braces in `command`. The first is the base of the ratios.
 Row option_row(const std::string& work, const std::string& command,
                const std::vector<Choice>& choices) {
-  return {
-      work, [=](Runner& runner) {
-        const auto seconds = [&](const Choice& choice) {
-          return runner.measure(fmt::format(fmt::runtime(command), choice.words)).seconds;
-        };
-        const double base = seconds(choices.front());
-        std::vector<std::string> others;
-        for (const Choice& choice : std::span(choices).subspan(1)) {
-          try {
-            others.push_back(fmt::format("{} **{:.2g}**", choice.label, seconds(choice) / base));
-          } catch (const Missing& missing) {
-            others.push_back(choice.label + " " + missing.what());
-          }
-        }
-        return fmt::format("{} | {:.2f} | {}", choices.front().label, base,
-                           fmt::join(others, ", "));
-      }};
+  return {work, [=](Runner& runner) {
+            const auto seconds = [&](const Choice& choice) {
+              return runner.measure(fmt::format(fmt::runtime(command), choice.words)).seconds;
+            };
+            const double base = seconds(choices.front());
+            std::vector<std::string> others;
+            for (const Choice& choice : std::span(choices).subspan(1)) {
+              try {
+                const double ratio = seconds(choice) / base;
+                others.push_back(
+                    fmt::format("{} **{:.{}f}**", choice.label, ratio, ratio < 0.95 ? 2 : 1));
+              } catch (const Missing& missing) {
+                others.push_back(choice.label + " " + missing.what());
+              }
+            }
+            return fmt::format("{} | {:.2f} | {}", choices.front().label, base,
+                               fmt::join(others, ", "));
+          }};
 }
 
 }  // namespace
 
 Table network_table(const Ceiling& ceiling) {
+  const std::string clocked_alexnet =
+      "cifar10_alexnet --limit 100 --calibration-limit 16 --config sc-dcnn";
   const auto row = [&](const char* work, const std::string& words) {
     return network_row(work, "run @" + words, ceiling);
   };
@@ -67,12 +70,12 @@ Table network_table(const Ceiling& ceiling) {
            row("ResNet-20, 500 images", "cifar10_resnet20_pytorch --limit 500"),
            row("ResNet-20, 50 images, `sc-dcnn`",
                "cifar10_resnet20_pytorch --limit 50 --config sc-dcnn"),
+           row("CIFAR-10 AlexNet, 100 images, `sc-dcnn`", clocked_alexnet),
            row("SqueezeNet, 32 images", "imagenet_squeezenet_fp16 --limit 32"),
            row("MobileNetV2, 32 images", "imagenet_mobilenetv2_qdq --limit 32"),
            row("GoogLeNet, 16 images", "light_inception_v1"),
            avx2_row("ResNet-20, 500 images", "run @cifar10_resnet20_pytorch --limit 500"),
-           avx2_row("LeNet-5, 1,000 images, `sc-dcnn`",
-                    "run @fashion_lenet5 --limit 1000 --config sc-dcnn")}};
+           avx2_row("CIFAR-10 AlexNet, 100 images, `sc-dcnn`", "run @" + clocked_alexnet)}};
 }
 
 Table option_table() {
@@ -101,6 +104,7 @@ Table option_table() {
        option_row("images, small CNN, `sc-dcnn`", "run @mnist_cntk_zoo8 --limit {}" + clocked,
                   {"1000", "1", "100", "4000"}),
        option_row("stream length, small CNN", small + " --set stream_length={}", lengths),
+       // The preset's segments and history are longer than the shortest stream.
        option_row("stream length, small CNN, `sc-dcnn`",
                   small + clocked + " --set pooling.segment=16 --set activation.history=16" +
                       " --set stream_length={}",
@@ -163,6 +167,11 @@ Table option_table() {
                    {"start-up alone", "--version"},
                    {"ResNet-50", "inspect %light_resnet50"},
                    {"MobileNetV2", "inspect %imagenet_mobilenetv2_qdq"}}),
+       option_row("import of a 151 MB dense layer, one image",
+                  "run @large --limit 1 --calibration-limit 1 {}",
+                  {{"the file's weights", ""},
+                   {"`--random-weights`", "--random-weights"},
+                   {"`--timing-only`", "--timing-only"}}),
        option_row("calibration images, ResNet-20, one image",
                   "run @cifar10_resnet20_pytorch --limit 1 --calibration-limit {}",
                   {"256", "1", "64"}),
