@@ -39,7 +39,7 @@ scdcnn_part(cluster PUBLIC scdcnn::explore PRIVATE Boost::headers cereal::cereal
 set_target_properties(scdcnn_cluster PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(scdcnn_cluster PRIVATE -O1)
 
-scdcnn_part(tune PUBLIC scdcnn::report PRIVATE scdcnn::explore Boost::json cereal::cereal fmt::fmt)
+scdcnn_part(tune PUBLIC scdcnn::report PRIVATE Boost::json cereal::cereal fmt::fmt)
 set_target_properties(scdcnn_tune PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(scdcnn_tune PRIVATE -O1)
 

@@ -8,6 +8,7 @@
 #include "scdcnn/cli/sweep_files.hpp"
 #include "scdcnn/cluster/run_merge.hpp"
 #include "scdcnn/common/input_error.hpp"
+#include "scdcnn/report/text.hpp"
 
 namespace scdcnn::cli {
 namespace {
@@ -43,9 +44,8 @@ void merge_run(const std::vector<fs::path>& folders, const fs::path& out) {
   const cluster::RunShard& whole = merge.whole();
   RunFiles files(out);
   for (const auto& [name, digest] : whole.files) merge.write(name, files.open(name));
-  std::cout << files.commit(
-      whole.request, whole.network(), whole.results,
-      fmt::format("merged {} shard{}", folders.size(), folders.size() == 1 ? "" : "s"));
+  std::cout << files.commit(whole.request, whole.network(), whole.results,
+                            "merged " + report::count_of(std::ssize(folders), "shard"));
 }
 
 Subcommand merge_command() {

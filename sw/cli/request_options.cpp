@@ -61,7 +61,9 @@ Options data_options() {
 }
 
 Options image_options() {
-  return {{"skip", "N", "leaves out the first N images"},
+  return {{"calibration-limit", "N", "calibrates on images among only the first N"},
+          {"shuffle", "", "takes the images in a fixed pseudo-random order"},
+          {"skip", "N", "leaves out the first N images"},
           {"limit", "N", "runs only N images"},
           {"timing-only", "", "counts cycles from shapes alone"}};
 }
@@ -99,6 +101,7 @@ run::Request read_request(const Arguments& arguments) {
     if (!request.data) request.data = shipped / "sample";
   }
   request.preprocessing = read_preprocessing(arguments);
+  request.shuffle = arguments.has("shuffle");
   request.skip = arguments.whole("skip", 0, INT32_MAX).value_or(0);
   request.limit = arguments.whole("limit", 1, INT32_MAX);
   request.seed = static_cast<std::uint64_t>(arguments.whole("seed", 0, UINT32_MAX).value_or(1));

@@ -64,7 +64,7 @@ std::string pace(const run::Request& request, const run::Results& results, Clock
   std::string text = "simulated in " + report::quantity(seconds, "s");
   if (request.timing_only) return text;
   const double work = static_cast<double>(results.bit_macs()) * static_cast<double>(results.images);
-  return fmt::format("{} on {} thread{}: {}", text, thread_count(), thread_count() == 1 ? "" : "s",
+  return fmt::format("{} on {}: {}", text, report::count_of(thread_count(), "thread"),
                      report::quantity(work / seconds, "bit-MAC/s"));
 }
 
@@ -144,8 +144,7 @@ Subcommand run_command() {
       join({config_options(),
             data_options(),
             image_options(),
-            {{"calibration-limit", "N", "calibrates on images among only the first N"},
-             {"mc-dropout", "N",
+            {{"mc-dropout", "N",
               "averages N passes an image with dropout on, and gives the uncertainty"},
              {"dropout", "RATIO",
               "for those passes, masks each dense layer's inputs in place of Dropout nodes"},

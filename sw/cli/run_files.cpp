@@ -10,7 +10,7 @@ namespace scdcnn::cli {
 RunFiles::RunFiles(const std::filesystem::path& folder)
     : folder_(folder),
       report_(folder_.open("report.json")),
-      page_(folder_.open(pages::kPageName)) {}
+      page_(folder_.open(pages::kRunPageName)) {}
 
 std::ostream& RunFiles::open(const std::string& name) {
   return folder_.open(streamed_.emplace_back(name));
@@ -19,7 +19,7 @@ std::ostream& RunFiles::open(const std::string& name) {
 std::string RunFiles::commit(const run::Request& request, const run::Network& network,
                              const run::Results& results, const std::string& last_line) {
   std::vector<std::string> names = streamed_;
-  names.emplace_back(pages::kPageName);
+  names.emplace_back(pages::kRunPageName);
   const std::string report = report::report_json(request, network, results, names);
   report_ << report;
   pages::write_run_page(page_, report, folder_.read_back("predictions.csv"));

@@ -9,7 +9,6 @@
 #include "scdcnn/cli/sweep_files.hpp"
 #include "scdcnn/cli/sweep_options.hpp"
 #include "scdcnn/common/input_error.hpp"
-#include "scdcnn/explore/summary.hpp"
 #include "scdcnn/explore/table_files.hpp"
 #include "scdcnn/report/progress_bar.hpp"
 #include "scdcnn/report/text.hpp"
@@ -77,10 +76,10 @@ void run_sweep(const Arguments& arguments) {
   write_sweep(table, out,
               fmt::format("{}{} in {}, with {} and {} from the cache",
                           shard ? "shard " + shard->text() + ": " : "",
-                          explore::count_of(std::ssize(table.rows), "point"),
+                          report::count_of(std::ssize(table.rows), "point"),
                           report::quantity(taken.count(), "s"),
-                          explore::count_of(evaluator.tally().bit_true_runs, "bit-true run"),
-                          explore::count_of(evaluator.tally().stored_points, "point")));
+                          report::count_of(evaluator.tally().bit_true_runs, "bit-true run"),
+                          report::count_of(evaluator.tally().stored_points, "point")));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "scdcnn/explore/summary.hpp"
 #include "scdcnn/explore/table_files.hpp"
 #include "scdcnn/pages/page.hpp"
+#include "scdcnn/report/text.hpp"
 
 namespace scdcnn::cli {
 
@@ -19,13 +20,13 @@ void write_sweep(const explore::Table& table, const std::filesystem::path& out,
     folder.open("sweep.csv") << explore::table_csv(table);
     const std::string document = explore::table_json(table);
     folder.open("sweep.json") << document;
-    pages::write_sweep_page(folder.open(pages::kPageName), document);
+    pages::write_sweep_page(folder.open(pages::kSweepPageName), document);
   }
   commit_and_list(folder, (table.shard ? "" : explore::sweep_summary(table)) + last_line + '\n');
 
   if (const auto crashed = table.count(Status::kCrashed); crashed != 0) {
     throw std::runtime_error(fmt::format("{} crashed; the same sweep tries only those again",
-                                         explore::count_of(crashed, "point")));
+                                         report::count_of(crashed, "point")));
   }
   if (!table.shard && table.count(Status::kOk) == 0) {
     throw InputError("every point failed");
@@ -50,7 +51,7 @@ explore::ShardTables read_sweep_shards(const std::vector<std::filesystem::path>&
 
 void merge_sweep(const explore::ShardTables& shards, const std::filesystem::path& out) {
   write_sweep(explore::merge_tables(shards), out,
-              "merged " + explore::count_of(std::ssize(shards), "shard"));
+              "merged " + report::count_of(std::ssize(shards), "shard"));
 }
 
 }  // namespace scdcnn::cli

@@ -10,10 +10,14 @@
 namespace scdcnn::cli {
 namespace {
 
+constexpr const char* kTunedName = "tuned.json";
+
 tune::Goal read_goal(const Arguments& arguments) {
   using config::Domain;
   tune::Goal goal;
-  if (const auto points = arguments.text("budget")) {
+  if (auto points = arguments.text("budget")) {
+    // As a sweep's limits are written.
+    if (points->ends_with('%')) points->pop_back();
     goal.budget = Domain{Domain::Kind::kReal, 0.001, 50}.parse("--budget", *points) / 100;
   }
   if (const auto errors = arguments.text("margin")) {
@@ -29,18 +33,25 @@ tune::Goal read_goal(const Arguments& arguments) {
   return goal;
 }
 
+std::vector<std::string> run_words(const Arguments& arguments) {
+  std::vector<std::string> words = arguments.all("MODEL");
+  for (const std::string& word : arguments.words(data_options())) words.push_back(word);
+  words.insert(words.end(), {"--config", read_folder(arguments) / kTunedName});
+  return words;
+}
+
 void tune_network(const Arguments& arguments) {
   const run::Request request = read_request(arguments);
   const tune::Goal goal = read_goal(arguments);
   files::OutputFolder folder(read_folder(arguments));
   std::ostream& report_file = folder.open("tune.json");
-  std::ostream& config_file = folder.open("tuned.json");
+  std::ostream& config_file = folder.open(kTunedName);
   const tune::Tuning tuning = tune::tune(request, goal, [](const std::string& step) {
     if (isatty(STDERR_FILENO) != 0) std::cerr << step << '\n';
   });
   config_file << report::config_json(tuning.request.config);
   report_file << tune::report_json(tuning);
-  commit_and_list(folder, tune::summary(tuning));
+  commit_and_list(folder, tune::summary(tuning, run_words(arguments)));
   // A script must not go on with a design that misses the budget.
   if (const auto cause = tune::failure(tuning)) throw std::runtime_error(*cause);
 }
@@ -64,6 +75,7 @@ Subcommand tune_command() {
                  {"search", "N",
                   "searches on the first N images and holds out the rest (default: a third, at "
                   "most 2000)"},
+                 {"shuffle", "", "mixes the images first (default: if they come class by class)"},
                  {"limit", "N", "uses only the first N images"}},
                 config_options(),
                 data,

@@ -18,10 +18,6 @@ std::string value_in(const Facts& facts, const std::string& name) {
   return fact == facts.end() ? kAbsent : fact->second;
 }
 
-std::string value_text(const config::Value& value) {
-  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
-}
-
 template <class Number>
 std::string option_text(const std::optional<Number>& number) {
   return number ? fmt::to_string(*number) : kAbsent;
@@ -54,6 +50,7 @@ Identity identify(const run::Request& request, const graph::Graph& graph, bool s
                  {"the digest of the network", explore::digest_network(request.model)},
                  {"--seed", fmt::to_string(request.seed)},
                  {"--random-weights", flag_text(request.random_weights)},
+                 {"--shuffle", flag_text(request.shuffle)},
                  {"--timing-only", flag_text(request.timing_only)},
                  {"--save-outputs", flag_text(saves_outputs)},
                  {"--mc-dropout", option_text(request.mc_passes)},
@@ -71,14 +68,14 @@ Identity identify(const run::Request& request, const graph::Graph& graph, bool s
 Facts settings_of(const config::Config& config) {
   Facts settings;
   for (const auto& key : config::keys())
-    settings.emplace_back(key.name, value_text(key.get(config)));
+    settings.emplace_back(key.name, config::value_text(key.get(config)));
   for (const auto& [layer, change] : config.compiler_settings().layers) {
     compiler::Numerics numerics;
     change(numerics);
     for (const auto& key : config::layer_keys()) {
       if (!config.layers.at(layer).contains(key.name)) continue;
       settings.emplace_back(fmt::format("layers.{}.{}", layer, key.name),
-                            value_text(key.get(numerics)));
+                            config::value_text(key.get(numerics)));
     }
   }
   return settings;

@@ -50,8 +50,9 @@ SCDCNN_PACK(Silicon, area_um2, leakage_watts)
 SCDCNN_PACK(platform::DramStatistics, row_hits, row_misses, row_conflicts, busy_cycles)
 SCDCNN_PACK(data::Preprocessing, input_range, bgr, mean, deviation, resize, crop)
 SCDCNN_PACK(run::Shard, index, count)
-SCDCNN_PACK(run::Request, model, data, calibration, calibration_limit, preprocessing, config, skip,
-            limit, shard, seed, timing_only, random_weights, mc_passes, dropout_ratio)
+SCDCNN_PACK(run::Request, model, data, calibration, calibration_limit, preprocessing, config,
+            shuffle, skip, limit, shard, seed, timing_only, random_weights, mc_passes,
+            dropout_ratio)
 SCDCNN_PACK(run::LayerSums, joules, unit_joules, cycles, rates, rate_weight)
 SCDCNN_PACK(run::CostSums, images, joules, leakage_joules, layers)
 SCDCNN_PACK(run::Hits, top1, top5)
@@ -61,7 +62,7 @@ SCDCNN_PACK(run::LayerResult, name, operation, circuits, shape, stream_length, o
             cycles, stalls, utilisation, bytes, joules, unit_joules, mean_cycles, rates, error)
 SCDCNN_PACK(run::Results, images, data_source, accuracy, uncertainty, latency_cycles, batch,
             batch_cycles, dram, used_dmi, joules, leakage_joules, silicon, layers, host_steps,
-            uncalibrated_node, sums)
+            uncalibrated_node, unfair_sample, sums)
 SCDCNN_PACK(cluster::Identity, facts)
 SCDCNN_PACK(cluster::RunShard, identity, request, trained, calibration_source, calibration_images,
             commands, results, files)
@@ -73,7 +74,7 @@ namespace {
 
 /// A record is this line, a line with the digest of the rest, and the rest.
 const std::string kHeading =
-    fmt::format("scdcnn {} shard, format 1, image format {}", SCDCNN_VERSION, SCDCNN_IMAGE_FORMAT);
+    fmt::format("scdcnn {} shard, format 2, image format {}", SCDCNN_VERSION, SCDCNN_IMAGE_FORMAT);
 
 std::string file_digest(const std::filesystem::path& file) {
   return explore::Digest().add_file(file).text();
@@ -131,6 +132,10 @@ std::filesystem::path record_shard(const std::filesystem::path& folder, const Id
 }
 
 RunShard read_shard(const std::filesystem::path& folder) {
+  if (std::error_code unreadable; !exists(folder / kRecordName, unreadable) && !unreadable) {
+    throw InputError(fmt::format("cannot read {}: the folder holds no finished work of --shard I/N",
+                                 (folder / kRecordName).string()));
+  }
   auto shard = unpack<RunShard>(checked_bytes(folder / kRecordName));
   for (const auto& [name, digest] : shard.files) {
     if (file_digest(folder / name) == digest) continue;

@@ -13,6 +13,7 @@
 #include "scdcnn/common/hash.hpp"
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/files/output_folder.hpp"
+#include "scdcnn/report/text.hpp"
 
 namespace scdcnn::cluster {
 namespace {
@@ -172,8 +173,8 @@ class Supervisor {
                                          std::to_string(jobs_.shards), folder_};
       script.insert(script.end(), jobs_.command.begin(), jobs_.command.end());
       const std::string id = slurm_.submit(tasks, script);
-      say(fmt::format("submitted {} shard{}{} as job {}", tasks.size(),
-                      tasks.size() == 1 ? "" : "s", again, id));
+      say(fmt::format("submitted {}{} as job {}", report::count_of(std::ssize(tasks), "shard"),
+                      again, id));
     }
   }
 

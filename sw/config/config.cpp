@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/trim.hpp>
 #include <cmath>
 
@@ -19,6 +20,9 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kLayerPrefix = "layers.";
 constexpr std::size_t kMostNestedFiles = 16;
+constexpr auto kStreamKeys = std::to_array<std::string_view>(
+    {"stream_length", "generator", "lfsr_width", "generator_sharing", "adder", "pooling.segment",
+     "activation.history"});
 
 template <class Target>
 std::vector<std::string> names_of(const std::vector<Key<Target>>& table) {
@@ -85,9 +89,7 @@ void check_binary_array(const Config& config, const compiler::Numerics& numerics
         fmt::format("{}encoding=binary has multipliers of {} to {} bits, but value_bits is {}",
                     prefix, kMinOperandBits, kMaxOperandBits, config.value_bits));
   }
-  for (const std::string_view name :
-       {"stream_length", "generator", "lfsr_width", "generator_sharing", "adder", "pooling.segment",
-        "activation.history"}) {
+  for (const std::string_view name : kStreamKeys) {
     const auto key = std::ranges::find(layer_keys(), name, &Key<compiler::Numerics>::name);
     if (key->get(numerics) == key->get(inherited)) continue;
     throw InputError(
@@ -113,6 +115,20 @@ void check_clock(const Config& config) {
       "clock_mhz is {}, but the slowest block of technology '{}' takes {} ns, which allows {} MHz; "
       "for faster logic, set technology.slowest_block_ns too",
       config.hardware.clock_mhz, config.technology_name, slowest_ns, std::floor(1e3 / slowest_ns)));
+}
+
+Entry read_assignment(const std::string& assignment) {
+  if (std::optional<Entry> entry = split_assignment(assignment)) return *std::move(entry);
+  throw InputError(fmt::format("--set takes KEY=VALUE, but got '{}'", assignment));
+}
+
+Config load_unchecked(const std::string& preset_or_file,
+                      const std::vector<std::string>& assignments) {
+  Loader loader;
+  loader.set({"technology", "nangate45"}, {});
+  loader.read(locate(preset_or_file, "presets", {}));
+  for (const std::string& assignment : assignments) loader.set(read_assignment(assignment), {});
+  return loader.config;
 }
 
 }  // namespace
@@ -184,17 +200,23 @@ compiler::Settings Config::compiler_settings() const {
 }
 
 Config load(const std::string& preset_or_file, const std::vector<std::string>& assignments) {
-  Loader loader;
-  loader.set({"technology", "nangate45"}, {});
-  loader.read(locate(preset_or_file, "presets", {}));
-  for (const std::string& assignment : assignments) {
-    const std::optional<Entry> entry = split_assignment(assignment);
-    if (!entry) throw InputError(fmt::format("--set takes KEY=VALUE, but got '{}'", assignment));
-    loader.set(*entry, {});
+  Config config = load_unchecked(preset_or_file, assignments);
+  check_binary_arrays(config);
+  check_clock(config);
+  return config;
+}
+
+std::vector<std::string> applicable(const std::string& preset_or_file,
+                                    std::vector<std::string> assignments) {
+  const Config config = load_unchecked(preset_or_file, assignments);
+  const auto own_encoding = [](const auto& layer) { return layer.second.contains("encoding"); };
+  if (config.numerics.format.binary() && std::ranges::none_of(config.layers, own_encoding)) {
+    std::erase_if(assignments, [](const std::string& assignment) {
+      const std::string key = read_assignment(assignment).key;
+      return key != "technology" && std::ranges::count(kStreamKeys, find_key(key).name) != 0;
+    });
   }
-  check_binary_arrays(loader.config);
-  check_clock(loader.config);
-  return loader.config;
+  return assignments;
 }
 
 std::vector<std::string> preset_names() { return shipped_names("presets"); }

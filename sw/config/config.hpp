@@ -32,6 +32,10 @@ struct Config {
 /// Reads a preset or a file, and then applies each "KEY=VALUE". Every fault is an InputError.
 Config load(const std::string& preset_or_file, const std::vector<std::string>& assignments = {});
 
+/// Those assignments, without the settings of bitstreams if every layer is binary.
+std::vector<std::string> applicable(const std::string& preset_or_file,
+                                    std::vector<std::string> assignments);
+
 std::vector<std::string> preset_names();
 
 }  // namespace scdcnn::config

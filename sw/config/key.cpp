@@ -41,4 +41,8 @@ double Domain::parse(std::string_view key, std::string_view text) const {
   throw InputError(fmt::format("{} is '{}', but must be {}", key, text, describe()));
 }
 
+std::string value_text(const Value& value) {
+  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
+}
+
 }  // namespace scdcnn::config

@@ -14,6 +14,9 @@ namespace scdcnn::config {
 
 using Value = std::variant<std::int64_t, double, std::string>;
 
+/// As `--set` takes it.
+std::string value_text(const Value& value);
+
 enum class Effect {
   /// It changes output bits.
   kNumeric,

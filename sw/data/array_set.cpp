@@ -64,21 +64,21 @@ class ArraySet final : public IndexedSet {
         preprocessor_(std::move(preprocessor)) {}
 
  private:
-  void load(std::int64_t first, std::span<const std::span<float>> images) override {
-    array_.seek(first);
+  void load(std::span<const Slot> slots) override {
     if (array_.holds_bytes()) {
-      load_as<std::uint8_t>(first, images);
+      load_as<std::uint8_t>(slots);
     } else {
-      load_as<float>(first, images);
+      load_as<float>(slots);
     }
   }
 
   template <class Pixel>
-  void load_as([[maybe_unused]] std::int64_t first, std::span<const std::span<float>> images) {
+  void load_as(std::span<const Slot> slots) {
     std::vector<Pixel> pixels(array_.row_size());
-    for (const std::span<float> image : images) {
+    for (const auto& [index, image] : slots) {
+      array_.seek(index);
       array_.read(pixels);
-      if constexpr (std::is_same_v<Pixel, float>) scale_.check(pixels, first++, array_);
+      if constexpr (std::is_same_v<Pixel, float>) scale_.check(pixels, index, array_);
       preprocessor_.apply(pixels.data(), image);
     }
   }

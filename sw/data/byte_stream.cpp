@@ -1,9 +1,11 @@
 #include "scdcnn/data/byte_stream.hpp"
 
+#include <unistd.h>
 #include <zlib.h>
 
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <fstream>
 #include <string_view>
 #include <system_error>
@@ -77,7 +79,27 @@ std::string ByteStream::read(std::int64_t bytes) {
   return text;
 }
 
+void ByteStream::inflate_to_scratch_file() {
+  const auto require = [this](bool done) {
+    if (!done) throw std::system_error(errno, std::generic_category(), "cannot unpack " + name_);
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> scratch(std::tmpfile(), std::fclose);
+  require(scratch && gzrewind(file_.get()) == 0);
+  std::vector<char> block(stream_buffer_bytes);
+  while (const auto size = static_cast<std::size_t>(read_some(block.data(), std::ssize(block)))) {
+    require(std::fwrite(block.data(), 1, size, scratch.get()) == size);
+  }
+  require(std::fflush(scratch.get()) == 0 && lseek(fileno(scratch.get()), 0, SEEK_SET) == 0);
+  file_.reset(gzdopen(dup(fileno(scratch.get())), "rb"));
+  require(file_ && gzdirect(file_.get()) != 0);
+}
+
 void ByteStream::seek(std::int64_t position) {
+  // Each step back inflates a gzip file again from its start, and a shuffled set takes many.
+  constexpr int kMostRewinds = 4;
+  if (position < this->position() && gzdirect(file_.get()) == 0 && ++rewinds_ > kMostRewinds) {
+    inflate_to_scratch_file();
+  }
   if (position != this->position() && gzseek(file_.get(), position, SEEK_SET) != position) {
     refuse(name_, "cannot move to byte {}", position);
   }

@@ -1,4 +1,4 @@
-// The bytes of a file, plain or gzip, from front to back. Running out of them is an InputError.
+// The bytes of a file, plain or gzip. Running out of them is an InputError.
 #pragma once
 
 #include <cstdint>
@@ -31,11 +31,13 @@ class ByteStream {
 
  private:
   std::int64_t read_some(void* out, std::int64_t bytes);
+  void inflate_to_scratch_file();
   std::uint32_t size_in_gzip_trailer() const;
 
   std::string name_;
   std::int64_t size_on_disk_;
   std::int64_t end_ = -1;
+  int rewinds_ = 0;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
 };
 

@@ -1,5 +1,6 @@
 #include "scdcnn/data/cifar.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -57,7 +58,7 @@ class CifarRecords {
   }
   std::uint8_t label() const { return record_[1]; }
   const std::uint8_t* pixels() const { return &record_[2]; }
-  std::int64_t end() const { return batch_.end; }
+  bool holds(std::int64_t image) const { return image >= batch_.first && image < batch_.end; }
   const std::string& name() const { return stream_.name(); }
 
  private:
@@ -92,16 +93,17 @@ class CifarSet final : public IndexedSet {
         preprocessor_(std::move(preprocessor)) {}
 
  private:
-  void load(std::int64_t first, std::span<const std::span<float>> images) override {
-    for (const std::span<float> image : images) {
-      while (first >= records_.end()) records_ = CifarRecords(batches_[++batch_]);
-      records_.read(first++);
+  void load(std::span<const Slot> slots) override {
+    for (const auto& [index, image] : slots) {
+      if (!records_.holds(index)) {
+        records_ = CifarRecords(*std::ranges::upper_bound(batches_, index, {}, &CifarBatch::end));
+      }
+      records_.read(index);
       preprocessor_.apply(records_.pixels(), image);
     }
   }
 
   std::vector<CifarBatch> batches_;
-  std::size_t batch_ = 0;
   CifarRecords records_;
   Preprocessor preprocessor_;
 };

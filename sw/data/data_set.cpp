@@ -36,9 +36,10 @@ std::unique_ptr<DataSet> open_location(const Location& location, Split split,
   } else {
     return format == Format::cifar ? open_cifar(location, request) : open_array(path, request);
   }
+  auto images = open_images(path, std::move(index), request);
   // Calibration takes the first images, which in sorted order are all of one class.
-  if (split == Split::training) index.shuffle();
-  return open_images(path, std::move(index), request);
+  if (split == Split::training) images->shuffle();
+  return images;
 }
 
 }  // namespace

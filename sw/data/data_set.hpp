@@ -50,6 +50,10 @@ class DataSet {
   virtual const std::vector<std::int32_t>& labels() const = 0;
   /// The image's own file; empty if the images have none.
   virtual std::filesystem::path file_of(std::int64_t /*image*/) const { return {}; }
+  /// Puts the images in a pseudo-random order that depends only on their number.
+  virtual void shuffle() = 0;
+  /// If so, neighbouring images are no fair sample of the whole.
+  virtual bool in_class_order() const = 0;
 };
 
 /// What the network asks of its data.

@@ -3,7 +3,6 @@
 #include <exception>
 #include <utility>
 
-#include "scdcnn/common/hash.hpp"
 #include "scdcnn/common/parallel.hpp"
 #include "scdcnn/data/byte_stream.hpp"
 #include "scdcnn/data/image_decoder.hpp"
@@ -32,16 +31,16 @@ class ImageSet final : public IndexedSet {
         request_(request) {}
 
   std::filesystem::path file_of(std::int64_t image) const override {
-    return folder_ / names_[static_cast<std::size_t>(image)];
+    return folder_ / names_[stored_index(image)];
   }
 
  private:
-  void load(std::int64_t first, std::span<const std::span<float>> images) override {
+  void load(std::span<const Slot> slots) override {
     // Faults are collected, so that the one reported does not depend on the threads' timing.
-    std::vector<std::exception_ptr> faults(images.size());
-    parallel_for(std::ssize(images), [&](std::int64_t i) {
+    std::vector<std::exception_ptr> faults(slots.size());
+    parallel_for(std::ssize(slots), [&](std::int64_t i) {
       try {
-        load_image_file(file_of(first + i), request_, images[i]);
+        load_image_file(folder_ / names_[slots[i].index], request_, slots[i].values);
       } catch (const InputError&) {
         faults[i] = std::current_exception();
       }
@@ -63,15 +62,6 @@ void ImageIndex::add(std::string name, const std::string& source) {
     refuse(source, "there are more images than the limit of {}", limits::image_files);
   }
   names.push_back(std::move(name));
-}
-
-void ImageIndex::shuffle() {
-  // std::shuffle's order differs between standard libraries.
-  for (std::size_t i = 1; i < names.size(); ++i) {
-    const std::size_t other = mix(i) % (i + 1);
-    std::swap(names[i], names[other]);
-    if (!labels.empty()) std::swap(labels[i], labels[other]);
-  }
 }
 
 std::unique_ptr<DataSet> open_images(const std::string& source, ImageIndex index,

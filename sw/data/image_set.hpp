@@ -21,8 +21,6 @@ struct ImageIndex {
 
   /// Refuses more images than the limit. `source` is the list or folder.
   void add(std::string name, const std::string& source);
-  /// Puts the images in a fixed pseudo-random order.
-  void shuffle();
 };
 
 /// Checks that every file is there, and that the first one suits the request.

@@ -74,11 +74,11 @@ class SyntheticSet final : public IndexedSet {
         preprocessor_({shape_, true}, request, Mismatch::refuse, "synthetic") {}
 
  private:
-  void load(std::int64_t first, std::span<const std::span<float>> images) override {
+  void load(std::span<const Slot> slots) override {
     std::vector<float> plane(static_cast<std::size_t>(shape_.pixels()));
     std::vector<std::uint8_t> pixels(static_cast<std::size_t>(shape_.size()));
-    for (const std::span<float> image : images) {
-      const std::uint64_t key = hash(seed_, first++);
+    for (const auto& [index, image] : slots) {
+      const std::uint64_t key = hash(seed_, index);
       auto out = pixels.begin();
       for (std::int32_t channel = 0; channel < shape_.channels; ++channel) {
         std::fill(plane.begin(), plane.end(), 0.5F);

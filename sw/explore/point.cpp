@@ -1,7 +1,5 @@
 #include "scdcnn/explore/point.hpp"
 
-#include <fmt/core.h>
-
 #include <ostream>
 
 #include "scdcnn/common/input_error.hpp"
@@ -19,8 +17,7 @@ std::string digest_point(const Point& point, bool with_structure) {
   digest.add(point.workload->digest());
   for (const auto& key : config::keys()) {
     if (!with_structure && key.effect == config::Effect::kStructural) continue;
-    std::visit([&](const auto& value) { digest.add(fmt::format("{}", value)); },
-               key.get(point.config));
+    digest.add(config::value_text(key.get(point.config)));
   }
   for (const auto& [layer, values] : point.config.layers) {
     for (const auto& [key, value] : values) digest.add(layer).add(key).add(value);

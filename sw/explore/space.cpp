@@ -63,7 +63,7 @@ void add_values(Axis& axis, const std::string& item) {
   for (const std::string& text : expand(axis.key, key.domain, item)) {
     key.set(trial, axis.key, text);
     config::Value& value = axis.values.emplace_back(key.get(trial));
-    std::visit([&](const auto& held) { axis.words.push_back(fmt::format("{}", held)); }, value);
+    axis.words.push_back(config::value_text(value));
     if (double* number = std::get_if<double>(&value)) *number = rounded(*number);
   }
 }

@@ -6,11 +6,12 @@
 #include <map>
 #include <set>
 
-#include "scdcnn/explore/table_files.hpp"
 #include "scdcnn/report/text.hpp"
 
 namespace scdcnn::explore {
 namespace {
+
+using report::count_of;
 
 constexpr std::size_t kMostFrontRows = 20;
 constexpr std::size_t kMostFailures = 3;
@@ -68,7 +69,7 @@ class NetworkSummary {
 
   report::Row line(const Row& row) const {
     report::Row cells{std::to_string(row.point)};
-    for (const config::Value& setting : row.settings) cells.push_back(setting_text(setting));
+    for (const config::Value& setting : row.settings) cells.push_back(config::value_text(setting));
     for (const std::size_t figure : shown_) {
       cells.push_back(figures()[figure].show(row.figures[figure].value_or(0)));
       if (figures()[figure].name != "accuracy") continue;
@@ -158,10 +159,6 @@ std::string sweep_summary(const Table& table) {
     text += '\n';
   }
   return text;
-}
-
-std::string count_of(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", report::grouped(count), noun, count == 1 ? "" : "s");
 }
 
 }  // namespace scdcnn::explore

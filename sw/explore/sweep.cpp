@@ -7,7 +7,6 @@
 #include "scdcnn/common/input_error.hpp"
 #include "scdcnn/compiler/compiler.hpp"
 #include "scdcnn/explore/digest.hpp"
-#include "scdcnn/explore/table_files.hpp"
 #include "scdcnn/report/shell.hpp"
 
 namespace scdcnn::explore {
@@ -16,6 +15,13 @@ namespace {
 std::string run_command_line(std::vector<std::string> words) {
   words.insert(words.begin(), {"scdcnn", "run"});
   return report::shell_line(words);
+}
+
+/// If so, a binary baseline may stand among points whose streams vary.
+bool varies_encoding(const SweepRequest& request) {
+  return std::ranges::any_of(request.axes, [](const Axis& axis) {
+    return axis.key == kConfigKey || axis.key == "encoding";
+  });
 }
 
 void fill_row(Row& row, const Workload& workload, const Outcome& outcome) {
@@ -33,11 +39,14 @@ void fill_row(Row& row, const Workload& workload, const Outcome& outcome) {
 
 }  // namespace
 
-Sweep::Sweep(const SweepRequest& request) {
+Sweep::Sweep(SweepRequest request) {
   const std::vector<Choice> choices =
       choose_points(request.axes, request.sampling, kMostPoints / std::ssize(request.networks));
-  for (const SweepRequest::Network& network : request.networks) {
-    workloads_.emplace_back(network.request);
+  for (SweepRequest::Network& network : request.networks) {
+    const Workload& workload = workloads_.emplace_back(network.request);
+    if (workload.request().shuffle != network.request.shuffle) {
+      network.words.emplace_back("--shuffle");
+    }
     blank_.networks.push_back({network.name, run_command_line(network.words)});
   }
   blank_.fixed = request.fixed;
@@ -104,18 +113,20 @@ void Sweep::add_point(const SweepRequest& request, std::size_t network, const Ch
     row.settings.push_back(request.axes[axis].values[choice[axis]]);
   }
 
-  std::vector<std::string> words = request.networks[network].words;
-  words.insert(words.end(), {"--config", base});
-  for (const std::string& assignment : assignments)
-    words.insert(words.end(), {"--set", assignment});
-  row.command = run_command_line(std::move(words));
   try {
+    if (varies_encoding(request)) assignments = config::applicable(base, assignments);
     points_.push_back({&workloads_[network], config::load(base, assignments)});
     rows_.push_back(blank_.rows.size() - 1);
   } catch (const InputError& error) {
     row.status = Status::kFailed;
     row.reason = error.what();
   }
+  std::vector<std::string> words = request.networks[network].words;
+  words.insert(words.end(), {"--config", base});
+  for (const std::string& assignment : assignments) {
+    words.insert(words.end(), {"--set", assignment});
+  }
+  row.command = run_command_line(std::move(words));
 }
 
 void Sweep::require_a_point_that_runs() const {
@@ -135,7 +146,7 @@ std::string Sweep::find_fingerprint() const {
   Digest digest;
   for (const Row& row : blank_.rows) {
     digest.add(row.network).add(status_name(row.status));
-    for (const config::Value& setting : row.settings) digest.add(setting_text(setting));
+    for (const config::Value& setting : row.settings) digest.add(config::value_text(setting));
   }
   for (const Point& point : points_) digest.add(point.key());
   for (const Axis& axis : blank_.axes) digest.add(axis.key);

@@ -32,7 +32,7 @@ struct SweepRequest {
 class Sweep {
  public:
   /// Reads all that the points need. Throws InputError for a fault in that, or if no point can run.
-  explicit Sweep(const SweepRequest& request);
+  explicit Sweep(SweepRequest request);
   Sweep(const Sweep&) = delete;
   Sweep& operator=(const Sweep&) = delete;
 

@@ -214,10 +214,6 @@ Table read_table(const json::value& document) {
 
 }  // namespace
 
-std::string setting_text(const config::Value& value) {
-  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
-}
-
 std::string table_csv(const Table& table) {
   report::Row header{"point", "network"};
   for (const Axis& axis : table.axes) header.push_back(axis.key);
@@ -228,7 +224,7 @@ std::string table_csv(const Table& table) {
   std::string text = report::csv_line(header);
   for (const Row& row : table.rows) {
     report::Row cells{std::to_string(row.point), row.network};
-    for (const config::Value& value : row.settings) cells.push_back(setting_text(value));
+    for (const config::Value& value : row.settings) cells.push_back(config::value_text(value));
     cells.emplace_back(status_name(row.status));
     for (const bool mark : {row.pareto, row.within_limits})
       cells.emplace_back(mark ? "True" : "False");

@@ -16,7 +16,4 @@ std::string table_json(const Table& table);
 /// Reads a shard's JSON. Throws InputError, naming the file, if it is anything else.
 Table read_shard_table(const std::filesystem::path& file);
 
-/// As a table shows it.
-std::string setting_text(const config::Value& value);
-
 }  // namespace scdcnn::explore

@@ -3,16 +3,12 @@
 #include <functional>
 
 #include "scdcnn/common/input_error.hpp"
-#include "scdcnn/common/parallel.hpp"
 #include "scdcnn/explore/digest.hpp"
 #include "scdcnn/import/import.hpp"
 #include "scdcnn/run/network.hpp"
-#include "scdcnn/workers/workers.hpp"
 
 namespace scdcnn::explore {
 namespace {
-
-constexpr std::string_view kLabelled = "labelled ";
 
 std::string digest_files(const std::vector<std::filesystem::path>& files) {
   Digest digest;
@@ -66,7 +62,7 @@ std::string digest_images(const graph::Graph& graph, const run::Request& request
   digest.add(chosen.begin);
   run::CalibrationImages calibration(graph, request);
   for (std::int64_t index = 0; index < calibration.count(); ++index) digest.add(calibration.next());
-  return std::string(images->labelled() ? kLabelled : "") + digest.text();
+  return digest.text();
 }
 
 Workload::Workload(run::Request request) : request_(std::move(request)) {
@@ -78,11 +74,11 @@ Workload::Workload(run::Request request) : request_(std::move(request)) {
     throw InputError(request_.model.string() + " changed while it was read; start again");
   }
   if (!request_.timing_only) {
-    images_digest_ = in_worker([this] {
-      decode_image_files(graph_, request_);
-      return digest_images(graph_, request_);
-    });
-    labelled_ = images_digest_.starts_with(kLabelled);
+    const auto images = run::open_images(graph_, request_);
+    labelled_ = images->labelled();
+    if (run::unfair_sample(*images, request_)) request_.shuffle = true;
+    decode_image_files(graph_, request_);
+    images_digest_ = digest_images(graph_, request_);
   }
   Digest digest;
   digest.add(program_digest()).add(network).add(images_digest_).add(std::to_string(request_.seed));

@@ -16,8 +16,9 @@ std::string digest_images(const graph::Graph& graph, const run::Request& request
 
 class Workload {
  public:
-  /// Reads the network and every image, and throws InputError for any fault in them. It starts no
-  /// thread. The request's configuration is not used, and it must not ask for masked passes.
+  /// Reads the network and every image, and throws InputError for any fault in them. The request's
+  /// configuration is not used, and it must not ask for masked passes. It gains `shuffle` if its
+  /// images would be an unfair sample.
   explicit Workload(run::Request request);
 
   const run::Request& request() const { return request_; }

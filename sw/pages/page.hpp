@@ -1,4 +1,4 @@
-// report.html: one file that holds its data, styles, scripts and Chart.js, and requests nothing.
+// A page is one file that holds its data, styles, scripts and Chart.js, and requests nothing.
 // The scripts in web/ make the whole page from the data, so a user's text is never markup.
 #pragma once
 
@@ -8,7 +8,9 @@
 
 namespace scdcnn::pages {
 
-inline constexpr const char* kPageName = "report.html";
+/// They differ, since a sweep's best point is often run into the same folder.
+inline constexpr const char* kRunPageName = "report.html";
+inline constexpr const char* kSweepPageName = "sweep.html";
 
 /// From the text of report.json, and predictions.csv.
 void write_run_page(std::ostream& page, std::string_view report, std::istream&& predictions);

@@ -156,6 +156,8 @@ std::string report_json(const run::Request& request, const run::Network& network
   report["data"] = request.timing_only ? json::value() : json::value(results.data_source);
   report["images"] = results.images;
   report["skipped_images"] = request.skip;
+  report["shuffled"] = request.shuffle;
+  report["unfair_sample"] = results.unfair_sample;
   report["accuracy"] = accuracy(results.accuracy, results.images);
   report["mc_dropout"] = mc_dropout(request, results);
   report["latency"] = json::object{

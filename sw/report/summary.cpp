@@ -122,6 +122,11 @@ std::string run_summary(const run::Request& request, const run::Network& network
        {"area", fmt::format("{:.2f} mm2 ({})", run::total(results.silicon.area_um2) * 1e-6,
                             shares(results.silicon.area_um2))}});
   if (request.timing_only) rows.insert(rows.end() - 1, {"activity", assumed_activity()});
+  if (results.unfair_sample) {
+    rows.push_back(
+        {"warning",
+         "the data comes class by class, so this part is no fair sample; add --shuffle"});
+  }
   if (results.uncalibrated_node) {
     rows.push_back(
         {"warning", fmt::format("the images drive '{}' far outside what it was calibrated for on "
@@ -178,11 +183,9 @@ std::string key_reference() {
       name.replace(prefix.size(), first.size(), "NAME");
     }
     const char* kind = key.effect == config::Effect::kNumeric ? "numeric" : "structural";
-    text += fmt::format(
-        "| `{}` | {}{} | {} | {} | {} |\n", name, kind,
-        index < config::layer_keys().size() ? ", per layer" : "",
-        std::visit([](const auto& value) { return fmt::format("{}", value); }, key.get(defaults)),
-        key.domain.describe(), key.help);
+    text += fmt::format("| `{}` | {}{} | {} | {} | {} |\n", name, kind,
+                        index < config::layer_keys().size() ? ", per layer" : "",
+                        config::value_text(key.get(defaults)), key.domain.describe(), key.help);
   }
   return text;
 }

@@ -34,6 +34,10 @@ std::string grouped(std::int64_t number) {
                        : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
 }
 
+std::string count_of(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
 std::string percent(double fraction, int decimals) {
   return fmt::format("{:.{}f} %", 100 * fraction, decimals);
 }

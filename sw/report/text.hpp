@@ -14,6 +14,8 @@ namespace scdcnn::report {
 std::string quantity(double number, std::string_view unit);
 /// Such as "2,293,000".
 std::string grouped(std::int64_t number);
+/// Such as "1 point" or "1,000 points".
+std::string count_of(std::int64_t count, std::string_view noun);
 std::string percent(double fraction, int decimals = 2);
 /// Rows by columns by channels.
 std::string dimensions(const Shape& shape);

@@ -30,8 +30,11 @@ std::unique_ptr<data::DataSet> open_calibration(const graph::Graph& graph, const
   const data::Request unlabelled{graph.input_shape(), 0, request.preprocessing};
   const auto& path = request.calibration ? request.calibration : request.data;
   if (!path) return data::open_synthetic(kSyntheticImages, mix(request.seed), unlabelled);
-  auto images = data::open_training_split(*path, unlabelled);
-  return images ? std::move(images) : data::open_test_split(*path, unlabelled);
+  if (auto images = data::open_training_split(*path, unlabelled)) return images;
+  auto images = data::open_test_split(*path, unlabelled);
+  // The limit's first images are then the run's first.
+  if (request.shuffle && request.calibration_limit) images->shuffle();
+  return images;
 }
 
 graph::Graph with_masks(graph::Graph graph, const Request& request) {
@@ -112,9 +115,17 @@ std::unique_ptr<data::DataSet> open_images(const graph::Graph& graph, const Requ
   const std::int64_t classes = std::max<std::int64_t>(graph.output_shape().size(), 2);
   const data::Request wanted{graph.input_shape(), graph.trained ? classes : 0,
                              request.preprocessing};
-  if (request.data) return data::open_test_split(*request.data, wanted);
-  return data::open_synthetic(request.skip + request.limit.value_or(kSyntheticImages), request.seed,
-                              wanted);
+  if (!request.data) {
+    return data::open_synthetic(request.skip + request.limit.value_or(kSyntheticImages),
+                                request.seed, wanted);
+  }
+  auto images = data::open_test_split(*request.data, wanted);
+  if (request.shuffle) images->shuffle();
+  return images;
+}
+
+bool unfair_sample(const data::DataSet& images, const Request& request) {
+  return chosen_images(images, request).size() < images.size() && images.in_class_order();
 }
 
 Slice chosen_images(const data::DataSet& images, const Request& request) {

@@ -58,6 +58,9 @@ std::unique_ptr<data::DataSet> open_images(const graph::Graph& graph, const Requ
 /// The indices that the request's skip and limit leave. Throws InputError if there are none.
 Slice chosen_images(const data::DataSet& images, const Request& request);
 
+/// Whether those are only a part of data that comes class by class.
+bool unfair_sample(const data::DataSet& images, const Request& request);
+
 /// The next images, as the graph's first node takes them.
 data::Batch read_images(data::DataSet& images, const graph::Graph& graph, std::int64_t count);
 

@@ -20,6 +20,8 @@ struct Request {
   std::optional<std::int64_t> calibration_limit;
   data::Preprocessing preprocessing;
   config::Config config;
+  /// The images come in a fixed pseudo-random order, and their indices count in that order.
+  bool shuffle = false;
   /// The run takes `limit` images after the first `skip`. Each keeps its index in the data, and so
   /// its result. Calibration does not depend on either.
   std::int64_t skip = 0;

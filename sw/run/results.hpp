@@ -100,6 +100,8 @@ struct Results {
   std::vector<std::string> host_steps;
   /// The first node whose float values lie far outside those of the calibration images.
   std::optional<std::string> uncalibrated_node;
+  /// The images are only a part of data that comes class by class.
+  bool unfair_sample = false;
   /// What the means above come from. A figure that covers all images needs its sum in here, or
   /// merged shards would give only the first shard's.
   Sums sums;

@@ -111,6 +111,7 @@ class Session {
     Results results = finish();
     results.sums.scores = scoreboard_.sums();
     results.data_source = data.source();
+    results.unfair_sample = unfair_sample(data, request_);
     results.uncalibrated_node = errors.uncalibrated_node();
     if (request_.data) results.accuracy = scoreboard_.accuracy();
     if (request_.mc_passes) results.uncertainty = mean_uncertainty(scoreboard_.sums());

@@ -25,7 +25,7 @@ Contest Contest::of(std::span<const float> own, std::span<const float> reference
   const auto own_winner = static_cast<std::size_t>(std::ranges::max_element(own) - own.begin());
   if (std::ranges::count(kept, own_winner) == 0) kept.back() = own_winner;
   std::ranges::sort(kept);
-  Contest contest{.label = label ? kElsewhere : kUnlabelled, .given_label = label.value_or(0)};
+  Contest contest{.label = label ? kElsewhere : kUnlabelled};
   for (const std::size_t place : kept) {
     if (label == static_cast<std::int32_t>(place)) contest.label = contest.classes;
     contest.own[contest.classes] = own[place];
@@ -76,11 +76,7 @@ Tally tally(std::span<const Contest> contests) {
   const double loss = (float_hits - hits) / images;
   const double error = std::sqrt((changes / images - loss * loss) / images);
   if (!labelled) return {agreements / images, {}, {}, loss, error};
-  // Fewer could be in order by chance.
-  constexpr std::size_t kLeastSorted = 16;
-  const bool sorted = contests.size() >= kLeastSorted &&
-                      std::ranges::is_sorted(contests, {}, &Contest::given_label);
-  return {agreements / images, hits / images, float_hits / images, loss, error, sorted};
+  return {agreements / images, hits / images, float_hits / images, loss, error};
 }
 
 }  // namespace scdcnn::tune

@@ -27,8 +27,6 @@ struct Contest {
   std::int32_t classes = 0;
   /// A place in the scores, or one of the two above.
   std::int32_t label = kUnlabelled;
-  /// The label as the data gives it, or else 0.
-  std::int32_t given_label = 0;
   /// In the order of the classes.
   Scores own{};
   Scores reference{};
@@ -45,8 +43,6 @@ struct Tally {
   double loss = 0;
   /// The standard error of that.
   double error = 0;
-  /// The images come class by class, so the first ones are no fair sample.
-  bool sorted = false;
 };
 
 Tally tally(std::span<const Contest> contests);

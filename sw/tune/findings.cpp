@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "scdcnn/report/json.hpp"
+#include "scdcnn/report/shell.hpp"
 #include "scdcnn/report/text.hpp"
 
 namespace scdcnn::tune {
@@ -29,6 +30,7 @@ double seconds(const Tuning& tuning, const Cost& cost) {
 std::vector<std::string> run_options(const run::Request& request) {
   std::vector<std::string> words = {"--skip", std::to_string(request.skip), "--limit",
                                     std::to_string(request.limit.value_or(0))};
+  if (request.shuffle) words.emplace_back("--shuffle");
   if (request.calibration_limit) {
     words.insert(words.end(), {"--calibration-limit", std::to_string(*request.calibration_limit)});
   }
@@ -140,12 +142,14 @@ std::optional<std::string> failure(const Tuning& tuning) {
       budget, points(tuned.tally.loss), points(tuned.candidate.forecast.expected));
 }
 
-std::string summary(const Tuning& tuning) {
+std::string summary(const Tuning& tuning, const std::vector<std::string>& run_words) {
   const run::Request& request = tuning.request;
   const Tally& tally = tuning.tuned.tally;
   std::vector<Row> rows = {
-      {"images", fmt::format("{} to search and {} held out, from {}", report::grouped(request.skip),
-                             report::grouped(request.limit.value_or(0)), tuning.data_source)},
+      {"images",
+       fmt::format("{} to search and {} held out, {}from {}", report::grouped(request.skip),
+                   report::grouped(request.limit.value_or(0)), request.shuffle ? "shuffled, " : "",
+                   tuning.data_source)},
       {"budget", fmt::format("{} points of {}, with a margin of {} standard errors",
                              points(tuning.goal.budget),
                              labelled(tuning) ? "top-1 below float" : "disagreement with float",
@@ -157,13 +161,8 @@ std::string summary(const Tuning& tuning) {
                                      report::percent(*tally.float_top1)));
   }
   if (tuning.tuned.candidate.passes) rows.push_back({"saving", saving(tuning)});
-  if (tuning.tuned.candidate.tally.sorted) {
-    rows.push_back({"warning",
-                    "the search images come class by class, so they are no fair sample; give the "
-                    "data in a mixed order"});
-  }
-  rows.push_back({"repeat", fmt::format("scdcnn run with the same data, --config tuned.json {}",
-                                        fmt::join(run_options(request), " "))});
+  rows.push_back({"repeat", fmt::format("scdcnn run {} {}", report::shell_line(run_words),
+                                        report::shell_line(run_options(request)))});
   return layer_table(tuning) + '\n' + design_table(tuning) + '\n' + report::table(rows, 2);
 }
 
@@ -177,7 +176,7 @@ std::string report_json(const Tuning& tuning) {
   report["data"] = tuning.data_source;
   report["images"] = {{"search", request.skip},
                       {"held_out", request.limit.value_or(0)},
-                      {"sorted_by_class", tuned.candidate.tally.sorted}};
+                      {"shuffled", request.shuffle}};
   report["goal"] = {{"objective", objective_name(tuning)},
                     {"measure", labelled(tuning) ? "top1" : "agreement"},
                     {"budget", tuning.goal.budget},

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "scdcnn/tune/tuning.hpp"
 
@@ -11,7 +12,8 @@ namespace scdcnn::tune {
 /// Why the tuned design cannot be trusted to keep the budget, if it cannot.
 std::optional<std::string> failure(const Tuning& tuning);
 
-std::string summary(const Tuning& tuning);
+/// `run_words` give `scdcnn run` the network, the data and the tuned configuration.
+std::string summary(const Tuning& tuning, const std::vector<std::string>& run_words);
 
 /// tune.json.
 std::string report_json(const Tuning& tuning);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "scdcnn/common/hash.hpp"
 
@@ -159,6 +160,12 @@ Forecast forecast(std::span<const Contest> contests, const Rule& rule) {
   }
   result.headroom = std::exp2(2 * low);
   return result;
+}
+
+double least_bound(std::int64_t images, const Rule& rule) {
+  constexpr std::array kScores = {1.0F, 0.0F};
+  const std::vector flawless(static_cast<std::size_t>(images), Contest::of(kScores, kScores, {}));
+  return Forecaster(flawless, rule).at(1).bound;
 }
 
 }  // namespace scdcnn::tune

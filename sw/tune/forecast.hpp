@@ -32,4 +32,7 @@ struct Forecast {
 
 Forecast forecast(std::span<const Contest> contests, const Rule& rule);
 
+/// The bound of a design that makes no error on so many images.
+double least_bound(std::int64_t images, const Rule& rule);
+
 }  // namespace scdcnn::tune

@@ -136,7 +136,8 @@ void Search::walk_front(const Menu& menu, double allowed) {
 
 const Candidate& Search::best() const {
   return *std::ranges::min_element(candidates_, {}, [this](const Candidate& one) {
-    return std::tuple(!one.passes, one.passes ? one.cost.of(objective_) : 0, one.forecast.bound);
+    return std::tuple(!one.passes, one.passes ? one.cost.of(objective_) : 0, one.forecast.bound,
+                      one.noise);
   });
 }
 

@@ -26,7 +26,7 @@ struct Piece {
 }  // namespace scdcnn::tune
 
 namespace cereal {
-SCDCNN_PACK(tune::Contest, classes, label, given_label, own, reference)
+SCDCNN_PACK(tune::Contest, classes, label, own, reference)
 SCDCNN_PACK(tune::Piece, contests, unit_joules, site_joules, site_cycles, cycles, area_um2)
 SCDCNN_PACK(tune::Choice, length, circuits)
 SCDCNN_PACK(tune::Reading, choice, noise)

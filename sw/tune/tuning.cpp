@@ -6,7 +6,6 @@
 #include <list>
 
 #include "scdcnn/common/input_error.hpp"
-#include "scdcnn/common/parallel.hpp"
 #include "scdcnn/run/network.hpp"
 
 namespace scdcnn::tune {
@@ -18,6 +17,7 @@ struct Split {
   run::Slice held_out;
   /// Whether calibration reads these same images.
   bool calibrates = false;
+  bool in_class_order = false;
 };
 
 Split split_data(const graph::Graph& graph, const run::Request& request, const Goal& goal) {
@@ -35,7 +35,17 @@ Split split_data(const graph::Graph& graph, const run::Request& request, const G
   return {data->source(),
           {search, images},
           std::filesystem::equivalent(run::CalibrationImages(graph, request).source(),
-                                      data->source(), unknown)};
+                                      data->source(), unknown),
+          data->in_class_order()};
+}
+
+void require_enough_images(std::int64_t search, const Rule& rule) {
+  const double least = least_bound(search, rule);
+  if (least <= rule.budget) return;
+  throw InputError(fmt::format(
+      "with {} images to search and {} held out, the margin alone is {:.3g} points, and the budget "
+      "is {:.3g}; give more images, a larger --budget or a smaller --margin",
+      search, rule.held_out, 100 * least, 100 * rule.budget));
 }
 
 /// The held-out images, which no design sees before the search is over.
@@ -89,23 +99,22 @@ void find_hindsight(Tuning& tuning, const Space& space, Search& search, Finals& 
 Tuning tune(run::Request request, const Goal& goal, const Progress& progress) {
   if (!request.data) throw InputError("tune measures accuracy, so it needs images; give --data");
   const std::vector<Circuits> circuits = allowed_circuits(goal.allow, request.config.numerics);
-  graph::Graph graph;
-  // Workers cannot be forked once a thread has started.
-  with_threads(1, [&] { graph = run::load_graph(request); });
+  const graph::Graph graph = run::load_graph(request);
   if (!graph.trained) {
     throw InputError(request.model.string() +
                      " has no trained weights, and so no accuracy to keep");
   }
   const Space space(graph, request.config, request.seed, circuits);
-  Split split;
-  with_threads(1, [&] { split = split_data(graph, request, goal); });
+  const Split split = split_data(graph, request, goal);
+  if (split.in_class_order) request.shuffle = true;
   const run::Slice& held_out = split.held_out;
   // Scales that came from the held-out images would let them sway the search.
   if (split.calibrates) request.calibration_limit = held_out.begin;
 
+  const Rule rule{goal.budget, goal.margin, held_out.size()};
+  require_enough_images(held_out.begin, rule);
   const Trials trials(space, request);
-  Search search(space, trials, held_out.begin, {goal.budget, goal.margin, held_out.size()},
-                goal.objective, progress);
+  Search search(space, trials, held_out.begin, rule, goal.objective, progress);
   const Search::Result found = search.run();
 
   Finals finals(trials, held_out, goal.budget, progress);

@@ -53,8 +53,7 @@ struct Tuning {
   }
 };
 
-/// The request's limit bounds the search and held-out images together. Call it before the process
-/// has started threads, since it forks. Throws InputError.
+/// The request's limit bounds the search and held-out images together. Throws InputError.
 Tuning tune(run::Request request, const Goal& goal, const Progress& progress);
 
 }  // namespace scdcnn::tune

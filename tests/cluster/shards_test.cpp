@@ -134,7 +134,7 @@ TEST_F(Shards, AMergeNeedsEachOnce) {
   expect_no_merge({all[0], all[1], all[2], path("copy")}, {"shard 1/3 is repeated", "copy"});
   expect_no_merge({all[0], all[1], shard(2, 4, kPlain, "t")}, {"the number of shards is 4, not 3"});
   expect_no_merge({all[0], path("nowhere")}, {"nowhere is not a folder"});
-  expect_no_merge({all[0], produce("run", "single", kPlain)}, {"single/shard.bin"});
+  expect_no_merge({all[0], produce("run", "single", kPlain)}, {"single/shard.bin", "--shard I/N"});
 }
 
 TEST_F(Shards, MatchByContentAndNotByPath) {
@@ -189,7 +189,7 @@ TEST_F(Shards, MustBeWhole) {
     folder_.write(name, bytes);
   }
   std::string record = read_file(path("s1/shard.bin"));
-  folder_.write("s1/shard.bin", record.replace(record.find("format 1"), 8, "format 99"));
+  folder_.write("s1/shard.bin", record.replace(record.find("format "), 8, "format 99"));
   expect_no_merge(all, {"format 99"});
 }
 

@@ -13,6 +13,14 @@ class Cluster : public Bench {
 
   Cluster() { fs::current_path(folder_.path()); }
 
+  void SetUp() override {
+    const char* wanted = std::getenv("SCDCNN_SLURM");
+    if (wanted != nullptr && std::string_view(wanted) == "ON") return;
+    if (!fs::exists("/usr/sbin/slurmctld") || !fs::exists("/usr/sbin/slurmd")) {
+      GTEST_SKIP() << "Slurm's daemons are not installed; SCDCNN_SLURM=ON ./dev test installs them";
+    }
+  }
+
   Names submission(const std::string& name, const std::string& out, const std::string& options,
                    const Names& sbatch = {}) const {
     Names words = command(name, out, options);

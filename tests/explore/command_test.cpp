@@ -139,6 +139,51 @@ TEST_F(Sweeps, APointThatFailsHasItsReasonAndTheRestGoOn) {
   EXPECT_THAT(swept.summary, HasSubstr("No result for 7 of 8 points"));
 }
 
+TEST_F(Sweeps, ABinaryBaselineStandsAmongPointsWhoseStreamsVary) {
+  const Names words = network() + Names{"--vary", "stream_length=16,32"};
+  const Swept swept = sweep(words + Names{"--vary", "config=sobol,binary8"});
+  ASSERT_THAT(swept.column("status"), ElementsAre("ok", "ok", "ok", "ok"));
+  EXPECT_THAT(swept.summary, HasSubstr("with 3 bit-true runs"));
+  expect_figures_of(run_again(swept.rows[3]), swept.rows[3]);
+  EXPECT_EQ(number(run_again(swept.rows[2]), "/config/stream_length"), 32);
+  // Here the length would go unheeded by a layer that does make streams.
+  EXPECT_THAT(sweep(words + Names{"--vary", "config=sobol,binary8", "--set",
+                                  "layers.stem.encoding=bipolar"})
+                  .column("status"),
+              ElementsAre("ok", "failed", "ok", "failed"));
+  expect_refusal(command(words + Names{"--config", "binary8"}, "out"), {"stream_length"});
+}
+
+TEST_F(Sweeps, APartOfDataInClassOrderIsShuffled) {
+  const std::string count("\0\0\0\x20", 4);
+  folder_.write("data/t10k-labels-idx1-ubyte",
+                std::string("\0\0\x08\x01", 4) + count + std::string(16, 0) + std::string(16, 1));
+  folder_.write("data/t10k-images-idx4-ubyte",
+                std::string("\0\0\x08\x04", 4) + count +
+                    std::string("\0\0\0\x0b\0\0\0\x0b\0\0\0\x03", 12) +
+                    std::string(std::size_t{32} * 11 * 11 * 3, 'a'));
+  const Names words = network() + Names{"--vary", "stream_length=16"};
+  EXPECT_THAT(sweep(words).rows[0].at("command"), Not(HasSubstr("--shuffle")));
+  const Record row = sweep(words + Names{"--limit", "16"}).rows[0];
+  const json::value report = run_again(row);
+  expect_figures_of(report, row);
+  EXPECT_EQ(report.at("unfair_sample"), false);
+  const std::vector<Record> images = read_csv(read_file(path("again/predictions.csv")));
+  EXPECT_THAT(images, testing::Contains(testing::Contains(testing::Pair("label", "1")))
+                          .Times(testing::AllOf(testing::Ge(5), testing::Le(11))));
+
+  const Finished unshuffled = run_file({}, "--limit 16 stream_length=16", network());
+  EXPECT_THAT(unshuffled.summary, HasSubstr("add --shuffle"));
+  EXPECT_EQ(unshuffled.report.at("unfair_sample"), true);
+}
+
+TEST_F(Sweeps, ARunInTheSameFolderReplacesNoneOfItsFiles) {
+  sweep({"--timing-only", "--vary", "batch=1,2", "--cache", path("cache")});
+  const auto before = files_in(path("out"));
+  ASSERT_EQ(execute({"run", "--timing-only", "--out", path("out")}).status, 0);
+  EXPECT_THAT(files_in(path("out")), testing::IsSupersetOf(before));
+}
+
 TEST_F(Sweeps, ANeuronTooWideForTheDefaultScratchpadRunsWithALargerOne) {
   const fs::path wide =
       folder_.write("wide.csv",

@@ -165,7 +165,7 @@ TEST_F(Resuming, ShardsRepeatNoBitTrueRunAndMergeToTheWhole) {
     const Swept merged = written(execute(merge(shards)), "merged");
     EXPECT_EQ(merged.csv, whole.csv);
     EXPECT_EQ(merged.json, whole.json);
-    EXPECT_EQ(read_file(path("merged/report.html")), read_file(path("whole/report.html")));
+    EXPECT_EQ(read_file(path("merged/sweep.html")), read_file(path("whole/sweep.html")));
   }
 
   fs::remove_all(path("merged"));

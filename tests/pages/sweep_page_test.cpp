@@ -22,7 +22,7 @@ Swept sweep(Names words, const std::string& options) {
   for (const std::string& word : split(options, ' ')) words.push_back(word);
   const Outcome outcome = execute(words);
   if (outcome.status != 0) throw std::runtime_error(outcome.errors);
-  return {read_file(out.path() / "report.html"), json::parse(read_file(out.path() / "sweep.json"))};
+  return {read_file(out.path() / "sweep.html"), json::parse(read_file(out.path() / "sweep.json"))};
 }
 
 using Places = std::vector<std::pair<double, double>>;

@@ -114,6 +114,10 @@ TEST_F(Tune, KeepsAgreementWithoutLabelsAndIsTheSameOnAnyNumberOfCores) {
   EXPECT_EQ(tuned.report.at_pointer("/goal/measure"), "agreement");
   EXPECT_NEAR(tuned["/tuned/held_out/loss"], 1 - tuned["/tuned/held_out/agreement"], 1e-12);
   EXPECT_THAT(tuned.summary, HasSubstr("8.00 points of disagreement"));
+  EXPECT_THAT(tuned.summary,
+              HasSubstr("scdcnn run " + words[0] + " --data " + words[2] + " --mean 0.5 --config " +
+                        (out_.path() / "tuned.json").string() +
+                        " --skip 300 --limit 600 --calibration-limit 300\n"));
   repeat(words, tuned);
   const Tuned parallel = tune(words, "--budget 8 --threads 3");
   EXPECT_EQ(parallel.files, tuned.files);
@@ -186,14 +190,14 @@ TEST_F(Tune, TakesOtherCircuitsWhereTheyPayAndSkipsThoseThatCannotBeBuilt) {
 }
 
 TEST_F(Tune, SaysWhenTheBudgetCannotBeMet) {
-  const Tuned tuned = tune(given(images()), "--budget 0.01 --limit 90");
+  const Tuned tuned = tune(given(images()), "--budget 2% --limit 240 value_bits=4");
   EXPECT_EQ(tuned.outcome.status, 1);
   EXPECT_EQ(tuned.report.at("verdict"), "cannot be met");
   EXPECT_THAT(tuned.summary, HasSubstr("cannot be met"));
-  EXPECT_GT(tuned["/tuned/search/bound"], 1e-4);
+  EXPECT_GT(tuned["/tuned/search/bound"], 0.02);
 }
 
-TEST_F(Tune, TakesOneScoreForTwoClassesLeavesBinaryLayersAndWarnsOfSortedData) {
+TEST_F(Tune, TakesOneScoreForTwoClassesLeavesBinaryLayersAndShufflesSortedData) {
   const fs::path data = folder_.write("t10k-images-idx3-ubyte",
                                       big_endian(0x803) + big_endian(90) + big_endian(kSide) +
                                           big_endian(kSide) + pixels(90, kUsualSpan));
@@ -202,8 +206,12 @@ TEST_F(Tune, TakesOneScoreForTwoClassesLeavesBinaryLayersAndWarnsOfSortedData) {
   const Names words = given(data, 1);
   const Tuned tuned = tune(words, "--budget 20 value_bits=8 layers.stem.encoding=binary");
   EXPECT_EQ(tuned.report.at("layers"), (json::array{"head.\"$(x)\"=1"}));
-  EXPECT_THAT(tuned.summary, HasSubstr("class by class"));
-  repeat(words, tuned);
+  EXPECT_THAT(tuned.summary, HasSubstr("shuffled"));
+  // In the file's order, all 45 images of class 1 would be among the 60.
+  const std::string predictions = repeat(words, tuned).files.at("predictions.csv");
+  EXPECT_THAT(split(predictions, '\n'),
+              testing::Contains(testing::ContainsRegex("^[0-9]+,1,"))
+                  .Times(testing::AllOf(testing::Ge(24), testing::Le(36))));
 }
 
 TEST_F(Tune, RefusesWhatItCannotTuneAndWritesNothing) {
@@ -218,6 +226,8 @@ TEST_F(Tune, RefusesWhatItCannotTuneAndWritesNothing) {
   refused(words, "--budget 0", {"--budget", "0.001 to 50"});
   refused(words, "--objective area", {"energy, latency"});
   refused(words, "--search 900", {"leaves none to hold out"});
+  // 1.65 * sqrt((1.36 * 0.5 / 30)^2 + 0.5 / 30 / 60), for the half image that may go unseen.
+  refused(words, "--limit 90", {"30 images to search and 60 held out", "alone is 4.6"});
   refused(words, "--allow batch", {"--allow", "'batch'"});
   refused(words, "--config binary8", {"no layer makes streams"});
   refused(words, "layers.stern.adder=mux", {"'stern'", "'stem'"});
