@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "scdcnn/common/parallel.hpp"
 #include "scdcnn/compute/toggles.hpp"
 #include "scdcnn/cost/blocks.hpp"
 
@@ -16,17 +17,25 @@ void CounterArray::start_command(const Command& command, std::uint32_t first_ima
 
 void CounterArray::sample_toggles(const Neurons& neurons) {
   const std::int64_t words = ceil_div(neurons.lanes.format().clocks(), kWordClocks);
-  sampler_.visit(neurons.box, [&](const Sampler::Sample& sample) {
-    const auto count = [&](Probe probe, const Toggles& toggles) {
+  std::vector<Sampler::Sample> samples;
+  sampler_.visit(neurons.box, [&](const Sampler::Sample& sample) { samples.push_back(sample); });
+  std::vector<LaneToggles> found(samples.size());
+  parallel_runs(std::ssize(samples), 128, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t index = begin; index < end; ++index) {
+      const Sampler::Sample& sample = samples[index];
+      found[index] = count_toggles(neurons, sample.pixel, sample.channel, sample.lane,
+                                   static_cast<std::int32_t>(sample.bits * words >> 32));
+    }
+  });
+  for (std::size_t index = 0; index < samples.size(); ++index) {
+    const auto count = [&, sample = samples[index]](Probe probe, const Toggles& toggles) {
       context_.monitor.sample(probe, sample.pixel.image, sample.weight * toggles.changes,
                               sample.weight * toggles.chances);
     };
-    const LaneToggles found = count_toggles(neurons, sample.pixel, sample.channel, sample.lane,
-                                            static_cast<std::int32_t>(sample.bits * words >> 32));
-    count(Probe::kInputStreams, found.input);
-    count(Probe::kWeightStreams, found.weight);
-    count(Probe::kProducts, found.product);
-  });
+    count(Probe::kInputStreams, found[index].input);
+    count(Probe::kWeightStreams, found[index].weight);
+    count(Probe::kProducts, found[index].product);
+  }
 }
 
 void CounterArray::account(const TileSlot& slot) {

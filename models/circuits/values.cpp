@@ -92,9 +92,7 @@ void for_each_pixel_run(const Box& box,
   constexpr std::int64_t kElementsPerRun = 8192;
   const std::int64_t run =
       ceil_div<std::int64_t>(kElementsPerRun, std::max(box.channels.size(), 1));
-  parallel_for(ceil_div(box.pixels(), run), [&](std::int64_t index) {
-    body(index * run, std::min((index + 1) * run, box.pixels()));
-  });
+  parallel_runs(box.pixels(), run, body);
 }
 
 void TensorView::for_each_run(

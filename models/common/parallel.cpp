@@ -5,6 +5,7 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <algorithm>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -67,6 +68,12 @@ void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& b
     return pool().arena().execute([&] { tbb::parallel_for(std::int64_t{0}, count, body); });
   }
   for (std::int64_t index = 0; index < count; ++index) body(index);
+}
+
+void parallel_runs(std::int64_t count, std::int64_t run,
+                   const std::function<void(std::int64_t, std::int64_t)>& body) {
+  parallel_for((count + run - 1) / run,
+               [&](std::int64_t index) { body(index * run, std::min((index + 1) * run, count)); });
 }
 
 void with_threads(int threads, const std::function<void()>& work) {

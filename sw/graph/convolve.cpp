@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "scdcnn/common/parallel.hpp"
 #include "scdcnn/graph/products.hpp"
 
 namespace scdcnn::graph {
@@ -24,8 +25,13 @@ class Convolver {
 
   void run(Index images, const float* input, float* output) const {
     if (is_unpadded() && op_.groups == 1 && fan_in_ == in_.size()) {
-      multiply_dense({op_.weights.data(), op_.bias.data(), filters_, fan_in_, filters_}, input,
-                     images, output);
+      constexpr Index kProductsPerRun = 1 << 20;
+      const Index run = round_up<Index>(ceil_div(kProductsPerRun, fan_in_), 16);
+      parallel_runs(filters_, run, [&](Index begin, Index end) {
+        multiply_dense({op_.weights.data() + begin * fan_in_, op_.bias.data() + begin, end - begin,
+                        fan_in_, filters_},
+                       input, images, output + begin);
+      });
     } else if (depth_ == 1 && filters_ == 1) {
       depthwise(images, input, output);
     } else {
@@ -79,15 +85,20 @@ class Convolver {
 
   void by_panels(Index images, const float* input, float* output) const {
     const std::vector<std::int32_t> offsets = input_offsets();
-    for (Index group = 0; group < op_.groups; ++group) {
-      const Index end = (group + 1) * filters_;
-      for (Index first = group * filters_; first < end; first += kPanelFilters) {
-        const Index count = std::min(kPanelFilters, end - first);
-        const std::vector<float> weights = transposed(first, count);
-        slide({weights.data(), op_.bias.data() + first, count, fan_in_, out_.channels},
-              offsets.data(), images, input + group * depth_, output + first);
-      }
-    }
+    const Index panels = ceil_div<Index>(filters_, kPanelFilters);
+    const Index shares =
+        std::min(ceil_div<Index>(4 * (thread_count() - 1) + 1, panels * op_.groups), images);
+    parallel_for(op_.groups * panels * shares, [&](Index item) {
+      const Index group = item / shares / panels;
+      const Index first = group * filters_ + item / shares % panels * kPanelFilters;
+      const Index count = std::min(kPanelFilters, (group + 1) * filters_ - first);
+      const Index begin = item % shares * images / shares;
+      const Index end = (item % shares + 1) * images / shares;
+      const std::vector<float> weights = transposed(first, count);
+      slide({weights.data(), op_.bias.data() + first, count, fan_in_, out_.channels},
+            offsets.data(), end - begin, input + begin * in_.size() + group * depth_,
+            output + begin * out_.size() + first);
+    });
   }
 
   /// Where a window's inputs lie. Without padding they are read in place, and else from a copy.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "scdcnn/common/hash.hpp"
+#include "scdcnn/common/parallel.hpp"
 #include "scdcnn/graph/overloaded.hpp"
 
 namespace scdcnn::import {
@@ -16,7 +17,12 @@ constexpr double kLargestRandomBias = 0.05;
 std::vector<float> uniform_values(std::int64_t count, double largest, std::uint64_t counter) {
   std::vector<float> values(static_cast<std::size_t>(count));
   const auto width = static_cast<float>(2 * largest);
-  for (float& value : values) value = (unit_interval(mix(counter++)) - 0.5F) * width;
+  parallel_runs(count, 1 << 16, [&values, width, counter](std::int64_t begin, std::int64_t end) {
+    std::generate(values.begin() + begin, values.begin() + end,
+                  [=, next = counter + static_cast<std::uint64_t>(begin)]() mutable {
+                    return (unit_interval(mix(next++)) - 0.5F) * width;
+                  });
+  });
   return values;
 }
 

@@ -95,9 +95,15 @@ void fill_network(Network& network, const Request& request) {
   const std::int64_t count = images.count();
   const std::int64_t kept = compiler::images_to_keep(network.program, graph);
   compiler::Calibration calibration(graph);
+  // Images that go through together share the reading of the weights.
+  const std::int64_t together =
+      std::clamp<std::int64_t>((1 << 24) / compiler::tensor_elements(graph), 1, 8);
+  std::vector<float> waiting;
   for (std::int64_t index = 0; index < count; ++index) {
     const std::vector<float> image = images.next();
-    calibration.add(image);
+    waiting.insert(waiting.end(), image.begin(), image.end());
+    if ((index + 1) % together == 0 || index + 1 == count)
+      calibration.add(std::exchange(waiting, {}));
     if (index * kept % count < kept) calibration.keep(image);
   }
   compiler::fill(network.program, graph, calibration);
