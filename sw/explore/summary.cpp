@@ -44,10 +44,13 @@ class NetworkSummary {
   std::string heading() const {
     std::string text = report::printable(any_.network);
     const auto images = value(any_, "images");
-    text += images ? ", on " + count_of(static_cast<std::int64_t>(*images), "image")
+    const char* noun = value(any_, "agreement") ? "image" : "synthetic image";
+    text += images ? ", on " + count_of(static_cast<std::int64_t>(*images), noun)
                    : ", timing only, with energy at assumed toggle rates";
     if (const auto top1 = value(any_, "float_accuracy")) {
       text += "; float accuracy " + report::percent(*top1);
+    } else if (!value(any_, "agreement")) {
+      text += "; accuracy is not measured, so it limits no point";
     }
     if (!any_.uncalibrated_node.empty()) {
       text +=

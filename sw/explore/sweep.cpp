@@ -81,10 +81,11 @@ void Sweep::choose_goals(const SweepRequest& request) {
   // Without these, the cheapest point would be one that computes noise.
   const Limit loss = read_limit("accuracy_loss", true, "1%");
   const bool labelled = measured(loss.figure);
-  if (labelled && std::ranges::none_of(request.limits, [](const Limit& limit) {
+  const Limit usual = labelled ? loss : read_limit("agreement", false, "99%");
+  if (measured(usual.figure) && std::ranges::none_of(request.limits, [](const Limit& limit) {
         return figures()[limit.figure].needs >= Figure::Needs::kData;
       })) {
-    blank_.limits.insert(blank_.limits.begin(), loss);
+    blank_.limits.insert(blank_.limits.begin(), usual);
   }
   if (!request.objectives.empty()) return;
   for (const char* name : {labelled ? "accuracy" : "agreement", "energy", "latency", "area"}) {

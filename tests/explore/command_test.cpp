@@ -110,6 +110,17 @@ TEST_F(Sweeps, TheSummaryNamesTheCheapestPointWithinTheLimits) {
               HasSubstr("There is no point with"));
 }
 
+TEST_F(Sweeps, WithoutLabelsTheBestPointsMustAgreeWithFloat) {
+  const Names words = {"--limit", "48", "--vary", "stream_length=8,1024"};
+  const std::string packed =
+      read_file(source_folder() / "configs/sample/t10k-images-idx3-ubyte.gz");
+  const Swept swept = sweep(words + Names{"--data", folder_.write("alone/a.idx.gz", packed)});
+  EXPECT_THAT(swept.column("accuracy"), Each(""));
+  EXPECT_THAT(swept.column("within_limits"), ElementsAre("False", "True"));
+  EXPECT_THAT(sweep(words + Names{path("net.onnx")}).summary,
+              HasSubstr("48 synthetic images; accuracy is not measured"));
+}
+
 TEST_F(Sweeps, TheShippedSweepOfAlexNetHasAThousandPoints) {
   const Swept swept = sweep({"alexnet-timing", "--samples", "2"});
   EXPECT_THAT(swept.column("status"), ElementsAre("ok", "ok"));
