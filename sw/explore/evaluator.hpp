@@ -1,8 +1,6 @@
 // Finds the outcomes of design points, in worker processes. Points that differ only in structural
 // keys share one bit-true run. Whatever succeeds is kept in a store and never found twice. No
 // failure is kept, since its cause may pass.
-//
-// The calling process must not have started threads; see workers.hpp.
 #pragma once
 
 #include <cstdint>

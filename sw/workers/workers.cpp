@@ -154,12 +154,4 @@ std::string text_or_throw(Reply reply) {
   return std::move(reply.text);
 }
 
-std::string in_worker(std::function<std::string()> work) {
-  Reply reply;
-  Workers workers(1);
-  workers.add({std::move(work), [&](Reply got) { reply = std::move(got); }, thread_count()});
-  workers.finish();
-  return text_or_throw(std::move(reply));
-}
-
 }  // namespace scdcnn

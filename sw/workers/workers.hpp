@@ -73,7 +73,4 @@ class Workers {
 /// What the task returned. Throws what it threw.
 std::string text_or_throw(Reply reply);
 
-/// Runs one task on all threads, and throws what it threw.
-std::string in_worker(std::function<std::string()> work);
-
 }  // namespace scdcnn

@@ -16,6 +16,15 @@ namespace scdcnn::test {
 namespace {
 
 
+/// Runs one task on all threads, and throws what it threw.
+std::string in_worker(std::function<std::string()> work) {
+  Reply reply;
+  Workers workers(1);
+  workers.add({std::move(work), [&](Reply got) { reply = std::move(got); }, thread_count()});
+  workers.finish();
+  return text_or_throw(std::move(reply));
+}
+
 TEST(Workers, HandBackEachTasksBytesFromAProcessOfItsOwn) {
   std::map<int, std::string> replies;
   int calls = 0;
