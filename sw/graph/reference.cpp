@@ -4,11 +4,29 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "scdcnn/common/parallel.hpp"
 #include "scdcnn/graph/convolve.hpp"
 #include "scdcnn/graph/products.hpp"
 
 namespace scdcnn::graph {
 namespace {
+
+/// The output starts as zeros. Each step is a loop of its own, so that all but the power are
+/// vectorised.
+void normalise(const Lrn& op, std::int32_t channels, std::int64_t pixels, const float* input,
+               float* output) {
+  const std::int32_t below = std::min((op.size - 1) / 2, channels - 1);
+  const std::int32_t above = std::min(op.size / 2, channels - 1);
+  std::vector<float> squares(static_cast<std::size_t>(below + channels + above));
+  for (std::int64_t pixel = 0; pixel < pixels; ++pixel, input += channels) {
+    std::transform(input, input + channels, input, &squares[below], std::multiplies<>());
+    for (std::int32_t tap = 0; tap <= below + above; ++tap) {
+      std::transform(output, output + channels, &squares[tap], output, std::plus<>());
+    }
+    for (float& sum : std::span(output, channels)) sum = std::pow(op.k + op.alpha * sum, op.beta);
+    output = std::transform(input, input + channels, output, output, std::divides<>());
+  }
+}
 
 /// Applies one operation to all the images. The output starts as zeros.
 struct NodeEvaluator {
@@ -76,21 +94,13 @@ struct NodeEvaluator {
     clip_all(op, inputs[0], output);
   }
 
-  // Each step is a loop of its own along the channels, so that all but the power are vectorised.
   void operator()(const Lrn& op) {
-    const std::int32_t channels = in.channels;
-    const std::int32_t below = std::min((op.size - 1) / 2, channels - 1);
-    const std::int32_t above = std::min(op.size / 2, channels - 1);
-    std::vector<float> squares(static_cast<std::size_t>(below + channels + above));
-    for (std::int64_t pixel = 0; pixel < images * in.pixels(); ++pixel) {
-      std::transform(input, input + channels, input, &squares[below], std::multiplies<>());
-      for (std::int32_t tap = 0; tap <= below + above; ++tap) {
-        std::transform(output, output + channels, &squares[tap], output, std::plus<>());
-      }
-      for (float& sum : std::span(output, channels)) sum = std::pow(op.k + op.alpha * sum, op.beta);
-      output = std::transform(input, input + channels, output, output, std::divides<>());
-      input += channels;
-    }
+    constexpr std::int32_t kValuesPerRun = 1 << 14;
+    parallel_runs(images * in.pixels(), ceil_div(kValuesPerRun, in.channels),
+                  [&](std::int64_t begin, std::int64_t end) {
+                    normalise(op, in.channels, end - begin, input + begin * in.channels,
+                              output + begin * in.channels);
+                  });
   }
 
   void operator()(const ChannelMap& op) {

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "scdcnn/common/hash.hpp"
+#include "scdcnn/common/parallel.hpp"
 
 namespace scdcnn::graph {
 namespace {
@@ -127,6 +128,19 @@ TEST(Convolution, GivesTheSameBitsForEverySimdTarget) {
           << describe(graph, graph.nodes[1]) << " on " << hwy::TargetName(target);
     }
     hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+TEST(LargeLayers, GiveTheSameBitsOnAnyNumberOfThreads) {
+  const Shape image{31, 33, 48};
+  for (const Graph& graph :
+       {convolution(image, {{3}, {3}}, 300, 2), convolution(image, {{31}, {33}}, 130),
+        one_layer(image, Lrn{5, 2, 0.5F, 0.75F}, image)}) {
+    const Values input = seeded(image.size(), 6);
+    Values alone;
+    with_threads(1, [&] { alone = evaluate(graph, input); });
+    EXPECT_THAT(alone, testing::Not(testing::Contains(0.0F)));
+    with_threads(3, [&] { EXPECT_EQ(evaluate(graph, input), alone); });
   }
 }
 
