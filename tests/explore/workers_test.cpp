@@ -15,7 +15,6 @@
 namespace scdcnn::test {
 namespace {
 
-
 /// Runs one task on all threads, and throws what it threw.
 std::string in_worker(std::function<std::string()> work) {
   Reply reply;
