@@ -29,11 +29,9 @@ std::vector<Box> cut(const Box& result, const std::vector<Range>& channel_runs, 
       source_pixels * result.pixels() / source.pixels(), 1, ceil_div(result.pixels(), shares));
   // Overlapping windows are computed again at each cut, so parts of an image are near to square.
   const std::int64_t image_pixels = result.pixels() / result.images.size();
-  const std::vector<Range> column_runs = split(
-      result.columns,
-      std::max(
-          pixels / result.rows.size(),
-          std::min(pixels, static_cast<std::int64_t>(3 * std::sqrt(static_cast<double>(pixels))))));
+  const auto widest = static_cast<std::int64_t>(3 * std::sqrt(static_cast<double>(pixels)));
+  const std::vector<Range> column_runs =
+      split(result.columns, std::clamp(widest, pixels / result.rows.size(), pixels));
   std::vector<Box> blocks;
   for (const Range& images : split(result.images, pixels / image_pixels)) {
     for (const Range& rows : split(result.rows, pixels / column_runs.front().size())) {
@@ -58,9 +56,12 @@ std::vector<Box> blocks_for_counts(const Command& command, std::int32_t stages, 
   const Box source = tile_making(command, stages, result).source();
   const std::int64_t fan_in = std::max<std::int64_t>(command.fan_in(), 1);
   const bool few_pixels = result.pixels() <= result.images.size();
-  const std::int64_t channels =
-      std::min<std::int64_t>(std::clamp<std::int64_t>(kMostLanes / fan_in, 64, 128),
-                             ceil_div(result.channels.size(), few_pixels ? thread_count() : 1));
+  // No cut goes through a pooling window, however large it is.
+  const std::int64_t window_counts = ceil_div(source.pixels(), result.pixels()) * burst;
+  const std::int64_t channels = std::min<std::int64_t>(
+      {std::clamp<std::int64_t>(kMostLanes / fan_in, 64, 128),
+       ceil_div(result.channels.size(), few_pixels ? thread_count() : 1),
+       std::max<std::int64_t>(kMostCounts / window_counts, kVectorChannels)});
   const std::vector<Range> channel_runs = split(result.channels, channels, kVectorChannels);
   const std::int64_t pixels =
       std::clamp<std::int64_t>(kMostCounts / burst / channel_runs.front().size(),
