@@ -41,7 +41,8 @@ struct BitProducts {
   std::int64_t rows_per_pixel;
   std::int32_t pixels;
   std::int32_t filters;
-  /// By filter: the count if no streams differ or, for kSignedAnd, if none coincide.
+  /// By filter: the count if no streams differ. For kSignedAnd, that if every bit of every word
+  /// gave -1.
   const std::int32_t* bases;
   /// One of these is null.
   std::int32_t* counts;
@@ -75,6 +76,27 @@ class Strip {
       HWY_UNROLL(4)
       for (int vector = 0; vector < kVectors; ++vector) {
         visit(sums[pixel * kVectors + vector], pixel, vector * kVectorWords);
+      }
+    }
+  }
+
+  /// Calls `step` to add the ones of up to two words to each tally, and adds the tallies to the
+  /// sums.
+  template <class Step>
+  static HWY_INLINE void add_steps(V* sums, std::int32_t steps, Step step) {
+    if constexpr (!kTalliesBytes) {
+      for (std::int32_t index = 0; index < steps; ++index) step(sums, index);
+    } else {
+      constexpr std::int32_t kMostSteps = UINT8_MAX / 16;
+      for (std::int32_t index = 0; index < steps;) {
+        V tallies[kPixels * kVectors];
+        for (V& tally : tallies) tally = hn::Zero(Words());
+        for (const std::int32_t end = std::min(index + kMostSteps, steps); index < end; ++index) {
+          step(tallies, index);
+        }
+        for_each_sum(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
+          sum = hn::Add(sum, sum_of_bytes(tallies[pixel * kVectors + filter / kVectorWords]));
+        });
       }
     }
   }
@@ -169,46 +191,49 @@ class Strip {
       for_each_sum(sums, [](V& sum, int, int) HWY_ATTR { sum = hn::Zero(Words()); });
       std::int64_t input = kOwnInputs ? first_pixel * all_.rows_per_pixel + first_ : first_pixel;
       std::int64_t weight = first_;
+      const auto next_words = [&](int count) {
+        input += count * input_rows;
+        weight += count * weight_rows;
+      };
       // An OR of two products is 0 where both differ, and an AND is 0 where either does.
-      const auto add_pairs = [&](auto both) HWY_ATTR {
-        for_each_sum(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
+      const auto add_pairs = [&](V* tallies, auto both) HWY_ATTR {
+        for_each_sum(tallies, [&](V& tally, int pixel, int filter) HWY_ATTR {
           const V a = combine(input, pixel, weight + filter);
           const V b = combine(input + input_rows, pixel, weight + weight_rows + filter);
-          sum = in_register(hn::Add(sum, hn::PopulationCount(both ? hn::And(a, b) : hn::Or(a, b))));
+          tally = with_ones(tally, both ? hn::And(a, b) : hn::Or(a, b));
         });
-        input += 2 * input_rows;
-        weight += 2 * weight_rows;
+        next_words(2);
       };
-      std::int32_t word = 0;
-      for (; kProduct != Product::kSignedAnd && word < paired_end; word += 4) {
-        add_pairs(std::true_type());
-        add_pairs(std::false_type());
-      }
-      for_each_sum(sums, [](V& sum, int, int) HWY_ATTR { sum = hn::Add(sum, sum); });
-      // Each pair is counted from both of its ends, and so twice.
-      for (; kProduct != Product::kSignedAnd && word < folded_end; ++word) {
-        const V either = hn::Set(Words(), all_.either[word]);
-        for_each_sum(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
-          const V own = combine(input, pixel, weight + filter);
-          const V partner = hn::RotateRight<kWordLanes / 2>(own);
-          sum = hn::Add(sum, hn::PopulationCount(majority(own, partner, either)));
+      if constexpr (kProduct != Product::kSignedAnd) {
+        add_steps(sums, paired_end / 4, [&](V* tallies, std::int32_t /*step*/) HWY_ATTR {
+          add_pairs(tallies, std::true_type());
+          add_pairs(tallies, std::false_type());
         });
-        input += input_rows;
-        weight += weight_rows;
+        for_each_sum(sums, [](V& sum, int, int) HWY_ATTR { sum = hn::Add(sum, sum); });
+        // Each pair is counted from both of its ends, and so twice.
+        add_steps(sums, folded_end - paired_end, [&](V* tallies, std::int32_t step) HWY_ATTR {
+          const V either = hn::Set(Words(), all_.either[paired_end + step]);
+          for_each_sum(tallies, [&](V& tally, int pixel, int filter) HWY_ATTR {
+            const V own = combine(input, pixel, weight + filter);
+            tally = with_ones(tally, majority(own, hn::RotateRight<kWordLanes / 2>(own), either));
+          });
+          next_words(1);
+        });
       }
-      for (; word < words; ++word) {
-        for_each_sum(sums, [&](V& sum, int pixel, int filter) HWY_ATTR {
+      add_steps(sums, words - folded_end, [&](V* tallies, std::int32_t /*step*/) HWY_ATTR {
+        for_each_sum(tallies, [&](V& tally, int pixel, int filter) HWY_ATTR {
           const V bits = combine(input, pixel, weight + filter);
-          sum = hn::Add(sum, hn::PopulationCount(bits));
           if constexpr (kProduct == Product::kSignedAnd) {
             const V negative = hn::Xor(of_inputs(all_.inputs.marks, input, pixel),
                                        hn::Load(Words(), all_.weights.marks + weight + filter));
-            sum = hn::Sub(sum, hn::ShiftLeft<1>(hn::PopulationCount(hn::And(bits, negative))));
+            tally = with_ones(with_ones(tally, hn::AndNot(negative, bits)),
+                              hn::Not(hn::And(negative, bits)));
+          } else {
+            tally = with_ones(tally, bits);
           }
         });
-        input += input_rows;
-        weight += weight_rows;
-      }
+        next_words(1);
+      });
       writer.write(sums, first_pixel);
     }
   }

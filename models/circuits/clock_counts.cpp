@@ -56,12 +56,13 @@ class ArrayKernel {
 
   void clock(std::int32_t time) {
     const bool mux = format_.adder == Adder::kMux;
-    const std::int32_t all_agree = product_ == Product::kSignedAnd ? 0 : (mux ? 1 : fan_in_);
+    const std::int32_t base =
+        product_ == Product::kSignedAnd ? -kWordLanes * arrangement_.words() : (mux ? 1 : fan_in_);
     const int bits = format_.level_bits();
     const std::int32_t* const offsets = offsets_.data();
     std::int32_t* HWY_RESTRICT const bases = bases_.data();
     for (std::int32_t filter = 0, end = weights_.rows(); filter < end; ++filter) {
-      bases[filter] = all_agree + spread(offsets[filter], time, bits);
+      bases[filter] = base + spread(offsets[filter], time, bits);
     }
     const Range& channels = counts_.box().channels;
     const std::int32_t first = filters_.begin - channels.begin;

@@ -10,6 +10,7 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <type_traits>
 
 #include "scdcnn/circuits/arrangement.hpp"
 #include "scdcnn/circuits/stream_format.hpp"
@@ -31,12 +32,24 @@ HWY_INLINE WordVector majority(WordVector a, WordVector b, WordVector c) {
 #endif
 }
 
-/// Stops the compiler from reordering sums until they no longer fit the registers.
-HWY_INLINE WordVector in_register(WordVector vector) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  asm("" : "+v"(vector.raw));
+/// Without an instruction that counts a word's ones, each byte of a tally counts its own.
+inline constexpr bool kTalliesBytes = HWY_TARGET != HWY_AVX3_DL && HWY_TARGET != HWY_SCALAR;
+
+HWY_INLINE WordVector with_ones(WordVector tally, WordVector bits) {
+  using Counted =
+      hn::Repartition<std::conditional_t<kTalliesBytes, std::uint8_t, std::uint32_t>, Words>;
+  tally = hn::Add(tally, hn::BitCast(Words(), hn::PopulationCount(hn::BitCast(Counted(), bits))));
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  // Stops the compiler from reordering the sums until they no longer fit the registers.
+  asm("" : "+v"(tally.raw));
 #endif
-  return vector;
+  return tally;
+}
+
+HWY_INLINE WordVector sum_of_bytes(WordVector tally) {
+  const WordVector even = hn::Set(Words(), 0x00ff00ff);
+  const WordVector pairs = hn::Add(hn::And(tally, even), hn::And(hn::ShiftRight<8>(tally), even));
+  return hn::ShiftRight<16>(hn::Add(pairs, hn::ShiftLeft<16>(pairs)));
 }
 
 /// Calls `use` with each of the first `bits` planes of a word's numbers.

@@ -74,7 +74,7 @@ namespace {
 
 /// A record is this line, a line with the digest of the rest, and the rest.
 const std::string kHeading =
-    fmt::format("scdcnn {} shard, format 2, image format {}", SCDCNN_VERSION, SCDCNN_IMAGE_FORMAT);
+    fmt::format("scdcnn {} shard, format 1, image format {}", SCDCNN_VERSION, SCDCNN_IMAGE_FORMAT);
 
 std::string file_digest(const std::filesystem::path& file) {
   return explore::Digest().add_file(file).text();
