@@ -23,8 +23,8 @@ std::vector<Range> split(const Range& range, std::int64_t most, std::int32_t mul
 /// `source_pixels` of `source` may go into a block, and there is a block for each thread if the
 /// result is large enough.
 std::vector<Box> cut(const Box& result, const std::vector<Range>& channel_runs, const Box& source,
-                     std::int64_t source_pixels) {
-  const std::int64_t shares = ceil_div<std::int64_t>(thread_count(), std::ssize(channel_runs));
+                     std::int64_t source_pixels, std::int64_t threads) {
+  const std::int64_t shares = ceil_div(threads, std::ssize(channel_runs));
   const std::int64_t pixels = std::clamp<std::int64_t>(
       source_pixels * result.pixels() / source.pixels(), 1, ceil_div(result.pixels(), shares));
   // Overlapping windows are computed again at each cut, so parts of an image are near to square.
@@ -49,7 +49,7 @@ std::vector<Box> cut(const Box& result, const std::vector<Range>& channel_runs, 
 // A block makes the streams of its own patches and filters, which costs as much as five products
 // each. So it should be large both ways, while its counts stay in the second cache level.
 std::vector<Box> blocks_for_counts(const Command& command, std::int32_t stages, const Box& result,
-                                   std::int32_t burst) {
+                                   std::int32_t burst, std::int32_t threads) {
   constexpr std::int64_t kMostLanes = 1 << 19;
   constexpr std::int64_t kMostCounts = 1 << 17;
   constexpr std::int64_t kEnoughPixels = 96;
@@ -60,14 +60,14 @@ std::vector<Box> blocks_for_counts(const Command& command, std::int32_t stages, 
   const std::int64_t window_counts = ceil_div(source.pixels(), result.pixels()) * burst;
   const std::int64_t channels = std::min<std::int64_t>(
       {std::clamp<std::int64_t>(kMostLanes / fan_in, 64, 128),
-       ceil_div(result.channels.size(), few_pixels ? thread_count() : 1),
+       ceil_div(result.channels.size(), few_pixels ? threads : 1),
        std::max<std::int64_t>(kMostCounts / window_counts, kVectorChannels)});
   const std::vector<Range> channel_runs = split(result.channels, channels, kVectorChannels);
   const std::int64_t pixels =
       std::clamp<std::int64_t>(kMostCounts / burst / channel_runs.front().size(),
                                std::min<std::int64_t>(fan_in / 4, kEnoughPixels),
                                std::max<std::int64_t>(kMostLanes / fan_in, kEnoughPixels));
-  return cut(result, channel_runs, source, pixels);
+  return cut(result, channel_runs, source, pixels, threads);
 }
 
 std::vector<Box> blocks_for_streams(const Command& command, std::int32_t first, const Box& result) {
@@ -78,7 +78,8 @@ std::vector<Box> blocks_for_streams(const Command& command, std::int32_t first, 
   const Box source = tile_making(command, command.stream_stages(), result).before[first];
   return cut(
       result, channel_runs, source,
-      std::min(kMostBits / command.format.length, kMostStreams) / channel_runs.front().size());
+      std::min(kMostBits / command.format.length, kMostStreams) / channel_runs.front().size(),
+      thread_count());
 }
 
 }  // namespace scdcnn

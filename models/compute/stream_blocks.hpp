@@ -11,7 +11,7 @@ namespace scdcnn {
 /// Blocks of `result`, the output of the source and the first `stages` stages, which hold `burst`
 /// clocks of counts at a time.
 std::vector<Box> blocks_for_counts(const Command& command, std::int32_t stages, const Box& result,
-                                   std::int32_t burst);
+                                   std::int32_t burst, std::int32_t threads);
 
 /// Blocks of `result`, the output of all stream stages, which hold the whole streams that enter
 /// stage `first`.

@@ -147,11 +147,12 @@ class Chain {
 
 /// Calls `use` with a chain from the source for each block of `result`.
 template <class Use>
-void for_each_chain(const Work& work, std::int32_t stages, const Box& result, Use use) {
+void for_each_chain(const Work& work, std::int32_t stages, const Box& result, std::int32_t threads,
+                    Use use) {
   const std::int32_t burst = burst_of(work.command, {0, stages});
-  const std::vector<Box> blocks = work.watcher != nullptr
-                                      ? std::vector{result}
-                                      : blocks_for_counts(work.command, stages, result, burst);
+  const std::vector<Box> blocks =
+      work.watcher != nullptr ? std::vector{result}
+                              : blocks_for_counts(work.command, stages, result, burst, threads);
   parallel_for(std::ssize(blocks), [&](std::int64_t index) {
     use(Chain(work, {0, stages}, blocks[index], burst));
   });
@@ -171,14 +172,17 @@ Values run_stream_chain(const Command& command, const Tile& tile,
   const Range later{stages_to_first_bits(command), command.stream_stages()};
   Values totals(tile.before[later.end]);
   if (watcher != nullptr || later.size() == 0) {
-    for_each_chain(work, later.end, totals.box(), [&](Chain&& chain) { chain.count_into(totals); });
+    for_each_chain(work, later.end, totals.box(), thread_count(),
+                   [&](Chain&& chain) { chain.count_into(totals); });
     return totals;
   }
   const std::vector<Box> blocks = blocks_for_streams(command, later.begin, totals.box());
+  const auto threads_each =
+      static_cast<std::int32_t>(ceil_div<std::int64_t>(thread_count(), std::ssize(blocks)));
   parallel_for(std::ssize(blocks), [&](std::int64_t index) {
     Signals streams(tile_making(command, later.end, blocks[index]).before[later.begin],
                     Signals::Kind::kBits, command.format.length);
-    for_each_chain(work, later.begin, streams.box(),
+    for_each_chain(work, later.begin, streams.box(), threads_each,
                    [&](Chain&& chain) { chain.keep_in(streams); });
     Chain(work, later, blocks[index], burst_of(command, later), &streams).count_into(totals);
   });

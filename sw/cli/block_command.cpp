@@ -63,6 +63,7 @@ std::string block_names() {
 
 std::vector<block::Study> read_studies(const Arguments& arguments) {
   const std::string name = arguments.text("BLOCK").value_or("");
+  if (name.empty()) throw InputError("name a BLOCK: " + block_names());
   for (const Option& option : lrn_network_options()) {
     if (arguments.has(option.name) && !(name == "lrn" && arguments.has("model"))) {
       throw InputError(fmt::format("--{} is only for `block lrn --model FILE`", option.name));

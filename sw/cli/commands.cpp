@@ -21,7 +21,8 @@ std::string overview(const std::vector<Subcommand>& commands) {
   for (const Subcommand& command : commands) rows.push_back({"", command.name, command.summary});
   return fmt::format(
       "scdcnn models a stochastic-computing CNN accelerator.\n\n"
-      "usage: scdcnn COMMAND [options]\n\n{}\n`scdcnn COMMAND --help` lists a command's options.\n",
+      "usage: scdcnn COMMAND [options]\n\n{}\n`scdcnn COMMAND --help` lists a command's options, "
+      "and `scdcnn --version` the version.\n",
       report::table(rows, 3));
 }
 
