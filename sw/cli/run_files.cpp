@@ -20,10 +20,11 @@ std::string RunFiles::commit(const run::Request& request, const run::Network& ne
                              const run::Results& results, const std::string& last_line) {
   std::vector<std::string> names = streamed_;
   names.emplace_back(pages::kRunPageName);
-  const std::string report = report::report_json(request, network, results, names);
+  const report::Bottleneck bottleneck = report::find_bottleneck(request, network.program, results);
+  const std::string report = report::report_json(request, network, results, bottleneck, names);
   report_ << report;
   pages::write_run_page(page_, report, folder_.read_back("predictions.csv"));
-  return report::run_summary(request, network, results) + '\n' + last_line + '\n' +
+  return report::run_summary(request, network, results, bottleneck) + '\n' + last_line + '\n' +
          listed(folder_.commit());
 }
 

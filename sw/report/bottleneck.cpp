@@ -45,9 +45,8 @@ void draw_masks_at_once(Design& design) {
 }
 
 void halve_streams(Design& design) {
-  constexpr std::int32_t kShortest = 8;
   StreamFormat& format = design.command.format;
-  if (!format.binary() && format.length > kShortest) format.length /= 2;
+  if (!format.binary() && format.length > kMinStreamLength) format.length /= 2;
 }
 
 struct Remedy {

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "scdcnn/config/keys.hpp"
-#include "scdcnn/report/bottleneck.hpp"
 #include "scdcnn/report/confidence.hpp"
 #include "scdcnn/report/json.hpp"
 
@@ -148,7 +147,8 @@ json::object tensor(const scdcnn_tensor& codes) {
 std::string config_json(const config::Config& config) { return document(resolved(config)); }
 
 std::string report_json(const run::Request& request, const run::Network& network,
-                        const run::Results& results, const std::vector<std::string>& files) {
+                        const run::Results& results, const Bottleneck& bottleneck,
+                        const std::vector<std::string>& files) {
   const Hardware& hardware = request.config.hardware;
   const double batch_seconds = hardware.seconds(static_cast<double>(results.batch_cycles));
   json::object report = provenance(request, network);
@@ -166,7 +166,6 @@ std::string report_json(const run::Request& request, const run::Network& network
   report["throughput"] = json::object{{"images_per_second", results.batch / batch_seconds},
                                       {"batch", results.batch},
                                       {"cycles_per_batch", results.batch_cycles}};
-  const Bottleneck bottleneck = find_bottleneck(request, network.program, results);
   report["bottleneck"] = json::object{{"cause", bottleneck.cause},
                                       {"keys", json::value_from(bottleneck.keys)},
                                       {"text", bottleneck.text}};

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "scdcnn/config/config.hpp"
+#include "scdcnn/report/bottleneck.hpp"
 #include "scdcnn/run/network.hpp"
 #include "scdcnn/run/results.hpp"
 
@@ -16,7 +17,8 @@ std::string config_json(const config::Config& config);
 
 /// report.json. `files` are the names of the others that belong to the run.
 std::string report_json(const run::Request& request, const run::Network& network,
-                        const run::Results& results, const std::vector<std::string>& files);
+                        const run::Results& results, const Bottleneck& bottleneck,
+                        const std::vector<std::string>& files);
 
 /// program.json: what a host must do around a program image.
 std::string program_json(const run::Request& request, const run::Network& network);

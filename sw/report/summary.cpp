@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "scdcnn/config/keys.hpp"
-#include "scdcnn/report/bottleneck.hpp"
 #include "scdcnn/report/confidence.hpp"
 #include "scdcnn/report/text.hpp"
 #include "scdcnn/schedule/timing.hpp"
@@ -94,7 +93,7 @@ std::string home(const Operand& operand) { return operand.on_chip() ? "scratchpa
 }  // namespace
 
 std::string run_summary(const run::Request& request, const run::Network& network,
-                        const run::Results& results) {
+                        const run::Results& results, const Bottleneck& bottleneck) {
   const Hardware& hardware = request.config.hardware;
   const double rate = results.batch / hardware.seconds(static_cast<double>(results.batch_cycles));
   std::vector<Row> rows = {
@@ -112,7 +111,7 @@ std::string run_summary(const run::Request& request, const run::Network& network
         fmt::format("{} an image ({} cycles at {} MHz)",
                     quantity(hardware.seconds(static_cast<double>(results.latency_cycles)), "s"),
                     grouped(results.latency_cycles), hardware.clock_mhz)},
-       {"bottleneck", find_bottleneck(request, network.program, results).text},
+       {"bottleneck", bottleneck.text},
        {"throughput",
         fmt::format("{:.{}f} images/s in batches of {}", rate, rate < 100 ? 2 : 0, results.batch)},
        {"memory", memory_line(hardware.memory, results)},

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "scdcnn/report/bottleneck.hpp"
 #include "scdcnn/run/network.hpp"
 #include "scdcnn/run/results.hpp"
 
@@ -10,7 +11,7 @@ namespace scdcnn::report {
 
 /// The table of layers, and then the headline figures.
 std::string run_summary(const run::Request& request, const run::Network& network,
-                        const run::Results& results);
+                        const run::Results& results, const Bottleneck& bottleneck);
 
 /// The nodes, and how the compiler maps them to the accelerator.
 std::string network_summary(const run::Request& request, const run::Network& network);
