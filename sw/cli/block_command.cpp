@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/trim.hpp>
-#include <sstream>
 
 #include "scdcnn/block/blocks.hpp"
 #include "scdcnn/block/figure.hpp"
@@ -41,12 +40,7 @@ block::Axis read_axis(const std::string& text) {
   if (equals == std::string::npos) {
     throw InputError(fmt::format("--vary takes NAME=A,B,C, but got '{}'", text));
   }
-  block::Axis axis{boost::trim_copy(text.substr(0, equals)), {}};
-  std::istringstream list(text.substr(equals + 1));
-  for (std::string value; std::getline(list, value, ',');) {
-    axis.values.push_back(boost::trim_copy(value));
-  }
-  return axis;
+  return {boost::trim_copy(text.substr(0, equals)), split_at_commas(text.substr(equals + 1))};
 }
 
 std::string block_names() {
